@@ -1,0 +1,133 @@
+"""Every linear model's weights for one text input, so that one look-up of an n-gram serves them all."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from models.arrays import Array
+from models.text.compiling import compiled
+from models.text.halves import LANES, add_lanes, to_halves
+from models.text.hashing import directory_of, lengthen
+from models.text.spaces import parse_space
+from models.text.views import Text
+from models.text.weighting import count, weigh
+
+WEIGHT_SCALE = 256  # weights are small; this lifts them into float16's precise range
+_scratch = threading.local()
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    keys: np.ndarray  # sorted, and closed by END
+    idf: np.ndarray  # float16, one for each key
+
+
+@dataclass(frozen=True)
+class NgramTable:
+    spaces: tuple[str, ...]  # by view and order, so that each order's hashes continue the last one's
+    sizes: tuple[int, ...]  # keys in each space
+    columns: tuple[int, ...]  # weights for each key of that space
+    keys: Array
+    rows: Array  # float16; for each key its idf, then its weights
+
+    def __post_init__(self) -> None:
+        # The compiled loop checks no bounds, and a bundle may come from a stranger.
+        cells = sum(size * (1 + columns) for size, columns in zip(self.sizes, self.columns, strict=True))
+        if (
+            (self.keys.dtype, self.keys.shape) != (np.uint64, (sum(self.sizes),))
+            or (self.rows.dtype, self.rows.shape) != (np.float16, (cells + LANES,))
+            or min(self.sizes + self.columns) < 1
+            or len(self.spaces) != len(self.sizes)
+            or list(self.spaces) != sorted(self.spaces, key=parse_space)
+            or (~self.keys[np.cumsum(self.sizes) - 1]).any()
+        ):
+            raise ValueError("the n-gram table's arrays don't match its spaces")
+
+    @classmethod
+    def pack(cls, weights: Mapping[str, tuple[Vocabulary, np.ndarray]]) -> "NgramTable":
+        """From each space's vocabulary and (features, columns) weights."""
+        spaces = tuple(sorted(weights, key=parse_space))
+        rows = []
+        for vocabulary, matrix in map(weights.__getitem__, spaces):
+            block = np.zeros((len(vocabulary.keys), 1 + matrix.shape[1]), np.float16)
+            block[:, 0] = vocabulary.idf
+            block[:-1, 1:] = to_halves(matrix * WEIGHT_SCALE)
+            rows.append(block.ravel())
+        return cls(
+            spaces,
+            sizes=tuple(len(weights[space][0].keys) for space in spaces),
+            columns=tuple(weights[space][1].shape[1] for space in spaces),
+            keys=np.concatenate([weights[space][0].keys for space in spaces]),
+            rows=np.concatenate([*rows, np.zeros(LANES, np.float16)]),
+        )
+
+    def first_column(self, space: str) -> int:
+        return sum(self.columns[: self.spaces.index(space)])
+
+    def weights(self, space: str) -> tuple[np.ndarray, np.ndarray]:
+        """One space's keys and their (features, columns) weights."""
+        at = self.spaces.index(space)
+        key, _, _, _, row, width = self._search[0][at, 3:9]
+        block = self.rows[row : row + (self.sizes[at] - 1) * width].reshape(-1, width)
+        return self.keys[key : key + len(block)], block[:, 1:].astype(np.float32) / WEIGHT_SCALE
+
+    def score(self, text: Text, wanted: np.ndarray) -> np.ndarray:
+        """Every column's product with the text. `wanted` is (spaces, 2): the range of columns to compute."""
+        layout, directories, keys, rows = self._search
+        tf = getattr(_scratch, "tf", None)
+        if tf is None or len(tf) < max(self.sizes):
+            tf = _scratch.tf = np.zeros(max(self.sizes), np.uint32)
+        return _score(text.symbols, text.bounds, layout, wanted, keys, directories, rows, tf)
+
+    @cached_property
+    def _search(self) -> tuple[np.ndarray, ...]:
+        layout, directories = [], []
+        key = entry = row = column = 0
+        for name, size, columns in zip(self.spaces, self.sizes, self.columns, strict=True):
+            directories.append(directory_of(self.keys[key : key + size]))
+            entries = len(directories[-1])
+            layout.append([*parse_space(name), key, key + size, entry, entry + entries, row, 1 + columns, column])
+            key, entry, row, column = key + size, entry + entries, row + size * (1 + columns), column + columns
+        # Read-only whether mapped or not, so that one compiled signature serves both.
+        keys, rows = self.keys.view(np.uint64), self.rows.view(np.int16)
+        keys.flags.writeable = rows.flags.writeable = False
+        return np.array(layout), np.concatenate(directories), keys, rows
+
+
+@compiled
+def _score(
+    symbols: np.ndarray,
+    bounds: np.ndarray,
+    layout: np.ndarray,
+    wanted: np.ndarray,
+    keys: np.ndarray,
+    directories: np.ndarray,
+    rows: np.ndarray,
+    tf: np.ndarray,
+) -> np.ndarray:
+    longest = (bounds[:, 1] - bounds[:, 0]).max()
+    hashes = np.empty(longest, np.uint64)
+    found = np.empty(longest, np.uint32)
+    values = np.empty(longest, np.float32)
+    scores = np.zeros(layout[-1, 9] + layout[-1, 8], np.float64)
+    sums = np.empty(LANES, np.float32)
+    hashed_view, hashed_order = -1, 0
+    for space in range(len(layout)):
+        if wanted[space, 0] >= wanted[space, 1]:
+            continue
+        view, order, weighting, key, key_end, entry, entry_end, row, width, column = layout[space]
+        sequence = symbols[bounds[view, 0] : bounds[view, 1]]
+        ngrams = lengthen(hashes, sequence, hashed_order if view == hashed_view else 0, order)
+        hashed_view, hashed_order = view, order
+        distinct = count(hashes[:ngrams], keys[key:key_end], directories[entry:entry_end], tf, found)
+        weigh(found[:distinct], tf, rows[row:], width, weighting, values)
+        for first in range(wanted[space, 0], wanted[space, 1], LANES):
+            sums[:] = 0
+            for i in range(distinct):
+                add_lanes(sums, 0, rows, row + found[i] * width + 1 + first, values[i])
+            for lane in range(min(LANES, wanted[space, 1] - first)):
+                scores[column + first + lane] = sums[lane] / WEIGHT_SCALE
+    return scores

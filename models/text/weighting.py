@@ -1,0 +1,51 @@
+"""From n-gram hashes to a weighted vector of unit length. Training and serving both come through here."""
+
+import numpy as np
+
+from models.text.compiling import compiled
+from models.text.halves import half_at
+from models.text.hashing import find
+from models.text.spaces import BTC, NNC
+
+_LOG_TF = (1 + np.log(np.arange(256).clip(1))).astype(np.float32)
+
+
+@compiled
+def count(hashes: np.ndarray, keys: np.ndarray, directory: np.ndarray, tf: np.ndarray, found: np.ndarray) -> int:
+    """Lists the distinct known n-grams in `found`, counts them in `tf`, and returns their number.
+
+    `tf` has a zero for each key, and `weigh` puts the zeros back.
+    """
+    # A loop of its own, so that the look-ups' cache misses overlap.
+    for i in range(len(hashes)):
+        found[i] = find(hashes[i], keys, directory)
+    tf[len(keys) - 1] = 1  # unknown n-grams land here, and so are never new
+    distinct = np.uint64(0)
+    for i in range(len(hashes)):
+        feature = found[i]
+        found[distinct] = feature
+        distinct += np.uint64(tf[feature] == 0)
+        tf[feature] += 1
+    tf[len(keys) - 1] = 0
+    return int(np.int64(distinct))
+
+
+@compiled
+def weigh(found: np.ndarray, tf: np.ndarray, rows: np.ndarray, width: int, weighting: int, values: np.ndarray) -> None:
+    """Fills `values` for the features `found`. A feature's idf is the first of its `width` halves in `rows`."""
+    squares = 0.0
+    for i in range(len(found)):
+        feature = found[i]
+        times = tf[feature]
+        tf[feature] = 0
+        if weighting == NNC:
+            value = np.float32(times)
+        else:
+            value = half_at(rows, feature * width)
+            if weighting != BTC:
+                value *= _LOG_TF[times] if times < len(_LOG_TF) else np.float32(1 + np.log(times))
+        values[i] = value
+        squares += value * value
+    scale = np.float32(1 / np.sqrt(squares) if squares else 0)
+    for i in range(len(found)):
+        values[i] *= scale
