@@ -1,0 +1,1 @@
+"""The gated LSTM-CNN of Mundotiya, Singh and Singh (2018)."""

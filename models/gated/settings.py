@@ -1,0 +1,32 @@
+"""The network's settings. The defaults are the paper's."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class GatedSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    word_vectors: str = "minilm"  # "minilm", "random", or the path of a GloVe or word2vec text file
+    tune_vectors: bool = True
+    min_count: int = Field(1, ge=1)
+    lemmatise: bool = True
+    max_sentences: int = Field(20, ge=1)
+    max_words: int = Field(300, ge=1)
+    window: int = Field(0, ge=0)  # tokens; 0 reads the document whole, as sentences
+
+    units: int = Field(100, ge=1)
+    filters: int = Field(100, ge=1)
+    word_gate: bool = False
+    dropout: float = Field(0.0, ge=0, lt=1)
+    word_dropout: float = Field(0.0, ge=0, lt=1)
+
+    epochs: int = Field(15, ge=1)
+    batch: int = Field(10, ge=1)
+    learning_rate: float = Field(0.001, gt=0)
+    patience: int = Field(0, ge=0)  # epochs without a better held-out loss; 0 never stops early
+    averaging: float = Field(0.0, ge=0, lt=1)  # decay of a running mean of the weights
+    balance: bool = False  # learn the evidence alone, and add the label priors afterwards
+
+    @property
+    def max_tokens(self) -> int:
+        return self.max_sentences * self.max_words
