@@ -1,0 +1,106 @@
+"""Everything that a trained bundle holds. `manifest.json` is these dataclasses, written out."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from models.arrays import Array
+from models.audio.embedder import Embedder
+from models.combiners import Combiner
+from models.reading import Preparation
+from models.scorers import Scorers
+from models.uncertainty import LengthCurve, TextGuard, VectorGuard
+
+
+@dataclass(frozen=True)
+class Figures:
+    accuracy: float
+    macro_f1: float
+    log_loss: float
+    calibration_error: float
+    coverage: float
+
+
+@dataclass(frozen=True)
+class Model:
+    members: tuple[str, ...]
+    combiner: Combiner
+    length: LengthCurve
+    thresholds: tuple[float, ...]  # for each label, the probability that makes it a candidate
+    figures: Figures
+    probe: tuple[float, ...] = ()  # the probabilities that the bundle's probe must get
+
+
+@dataclass(frozen=True)
+class Track:
+    """The models for one set of inputs."""
+
+    labels: tuple[str, ...]
+    counts: tuple[int, ...]
+    scorers: str  # tracks trained on the same people share theirs
+    models: dict[str, Model]
+    default: str
+    measured_by: str
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def log_prior(self) -> np.ndarray:
+        return log_prior(self.counts)
+
+
+def log_prior(counts: tuple[int, ...]) -> np.ndarray:
+    # An outer fold may hold out every document of a label.
+    weights = np.maximum(counts, 0.5)
+    return np.log(weights / weights.sum())
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """What people with several inputs tell of the product of those inputs' models."""
+
+    temperature: float
+    priors: dict[str, float]
+    threshold: float
+
+
+@dataclass(frozen=True)
+class Vectors:
+    extractor: str
+    guard: VectorGuard
+    example: Array  # a made-up vector that passes the guard
+    embedder: Embedder | None = None
+
+    @property
+    def length(self) -> int:
+        return len(self.example)
+
+
+@dataclass(frozen=True)
+class Provenance:
+    recipe: dict[str, Any]
+    seed: int
+    fingerprint: str
+    versions: dict[str, str]
+    seen: Array  # a hash of each training input, to notice a test on training data
+
+
+@dataclass(frozen=True)
+class Bundle:
+    name: str
+    tracks: dict[str, Track]
+    scorers: dict[str, Scorers]
+    preparation: Preparation
+    texts: dict[str, TextGuard]  # by input
+    vectors: Vectors | None
+    provenance: Provenance
+    probe_text: str
+    pairings: dict[str, Pairing] = field(default_factory=dict)  # by the tracks' names, joined by "+"
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(sorted({label for track in self.tracks.values() for label in track.labels}))
+
+    def needs_torch(self, track: str, model: str) -> bool:
+        return self.scorers[self.tracks[track].scorers].needs_torch(self.tracks[track].models[model].members)

@@ -1,0 +1,50 @@
+"""The model card that every bundle carries as its README.md."""
+
+import re
+from dataclasses import astuple
+
+from models.bundle import Bundle, Track
+
+CAUTION = (
+    "A prediction is a guess from patterns in one corpus. It is no ground for a decision about a person, "
+    "and it says nothing of nationality, ethnicity or origin."
+)
+
+
+def model_card(bundle: Bundle) -> str:
+    provenance = bundle.provenance
+    sections = [
+        f"# firstlang bundle: {markdown_text(bundle.name)}",
+        "It estimates a person's first language among the labels below. Expect less on other people, topics "
+        "and microphones than those it was trained on.",
+        f"**{CAUTION}**",
+        *(_track(name, track) for name, track in bundle.tracks.items()),
+    ]
+    if vectors := bundle.vectors:
+        kind = " They are neural embeddings in the i-vector's place." if vectors.embedder else ""
+        sections.append(f"## Vectors\n\n{vectors.length} numbers from `{vectors.extractor}`.{kind}")
+    credits = provenance.recipe.get("credits", "").strip()
+    versions = ", ".join(f"{name} {version}" for name, version in provenance.versions.items())
+    sections += [
+        f"## Data and licence\n\n{credits or 'The recipe states no credits; the licence of the data applies.'}",
+        f"## Provenance\n\nSeed {provenance.seed}; data fingerprint `{provenance.fingerprint[:16]}`; {versions}. "
+        "`manifest.json` holds the whole recipe.",
+    ]
+    return "\n\n".join(sections) + "\n"
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"([\\`*\[\]<>|&])", r"\\\1", " ".join(text.split()))
+
+
+def _track(name: str, track: Track) -> str:
+    labels = ", ".join(f"{markdown_text(x)} ({n:,})" for x, n in zip(track.labels, track.counts, strict=True))
+    rows = [
+        f"| {markdown_text(model)}{' (default)' * (model == track.default)} | "
+        + " | ".join(f"{figure:.3f}" for figure in astuple(track.models[model].figures))
+        + " |"
+        for model in track.models
+    ]
+    header = ["| Model | Accuracy | Macro-F1 | Log loss | Calibration error | Coverage |", "|---" * 6 + "|"]
+    table = "\n".join(header + rows)
+    return "\n\n".join([f"## {name}", f"Trained on: {labels}.", f"Measured on {track.measured_by}.", table, *track.notes])

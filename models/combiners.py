@@ -1,0 +1,85 @@
+"""From members' scores, (..., members, labels), to log probabilities, (..., labels).
+
+`allowed` marks the labels that a request considers. Only a vote needs it: for the others, leaving labels
+out afterwards comes to the same.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+TIE_BREAK = 0.5  # under one vote, so the plurality winner stays the winner
+Matrix = tuple[tuple[float, ...], ...]
+
+
+def log_softmax(scores: np.ndarray) -> np.ndarray:
+    shifted = scores - scores.max(axis=-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class SoftmaxLayer:
+    """A weight for each member and an offset for each label."""
+
+    weights: tuple[float, ...]
+    offsets: tuple[float, ...]
+    kind: Literal["softmax"] = "softmax"
+
+    def log_probabilities(self, scores: np.ndarray, allowed: np.ndarray | None = None) -> np.ndarray:
+        return log_softmax(np.asarray(self.weights) @ scores + self.offsets)
+
+
+@dataclass(frozen=True)
+class Gaussians:
+    """Bennett's calibration of each SVM. With one variance for positives and negatives it is a sigmoid."""
+
+    slopes: Matrix  # (members, labels), never negative
+    intercepts: Matrix
+    kind: Literal["gaussians"] = "gaussians"
+
+    def of_each_member(self, scores: np.ndarray, allowed: np.ndarray | None = None) -> np.ndarray:
+        slopes, intercepts = self._arrays
+        log_positive = -np.logaddexp(0, -(slopes * scores + intercepts))
+        return log_softmax(log_positive if allowed is None else np.where(allowed, log_positive, -np.inf))
+
+    def log_probabilities(self, scores: np.ndarray, allowed: np.ndarray | None = None) -> np.ndarray:
+        return self.of_each_member(scores)[..., 0, :]
+
+    @cached_property
+    def _arrays(self) -> np.ndarray:
+        return np.array([self.slopes, self.intercepts])
+
+
+@dataclass(frozen=True)
+class Vote:
+    gaussians: Gaussians
+    weighted: bool
+    temperature: float
+    order: tuple[str, ...] = ()  # every candidate, as the selection ordered them
+    accuracies: tuple[float, ...] = ()  # of each prefix of that order, on the predictions that judged it
+    kind: Literal["vote"] = "vote"
+
+    def log_probabilities(self, scores: np.ndarray, allowed: np.ndarray | None = None) -> np.ndarray:
+        probabilities = np.exp(self.gaussians.of_each_member(scores, allowed))
+        return log_softmax(tally(probabilities, self.weighted) / self.temperature)
+
+
+def ballots(probabilities: np.ndarray, weighted: bool) -> np.ndarray:
+    """Each voter's vote for its best label: 1, or its confidence."""
+    cast = np.arange(probabilities.shape[-1]) == probabilities.argmax(axis=-1)[..., None]
+    return cast * probabilities if weighted else cast.astype(probabilities.dtype)
+
+
+def tally(probabilities: np.ndarray, weighted: bool) -> np.ndarray:
+    share = tie_break(weighted) / probabilities.shape[-2]
+    return (ballots(probabilities, weighted) + share * probabilities).sum(axis=-2)
+
+
+def tie_break(weighted: bool) -> float:
+    return 1e-6 if weighted else TIE_BREAK
+
+
+Combiner = Annotated[SoftmaxLayer | Gaussians | Vote, Field(discriminator="kind")]

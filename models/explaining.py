@@ -1,0 +1,51 @@
+"""Why an answer was given: delete a passage, score again, and see how far the answer moves."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from models.prediction import Passage
+
+PASSAGE_WORDS = 5
+SHOWN = 5  # for the answer, and as many against
+_WORD = re.compile(r"\S+")
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Past either cap, passages grow longer instead of more numerous."""
+
+    passages: int
+    characters: int  # scored in all
+
+
+LINEAR = Budget(passages=100, characters=2_000_000)
+NEURAL = Budget(passages=16, characters=40_000)
+
+
+def explain(
+    input: str, text: str, read: int, probability: float, rescore: Callable[[str], float], budget: Budget
+) -> list[Passage]:
+    """`read` is how many of the text's characters the model reads; `rescore` gives the label's probability."""
+    most = max(min(budget.passages, budget.characters // min(len(text), read)), 2)
+    passages = [
+        Passage(input, start, end, text[start:end], probability - rescore(delete(text, start, end)))
+        for start, end in _passages(text[:read], most)
+    ]
+    passages.sort(key=lambda passage: -passage.effect)
+    return [p for p in passages[:SHOWN] if p.effect > 0] + [p for p in passages[-SHOWN:] if p.effect < 0]
+
+
+def delete(text: str, start: int, end: int) -> str:
+    """Without leaving a double space, which would be evidence of its own."""
+    return text[:start] + text[end:].lstrip(" ")
+
+
+def _passages(text: str, most: int) -> list[tuple[int, int]]:
+    words = [word.span() for word in _WORD.finditer(text)]
+    count = min(most, -(-len(words) // PASSAGE_WORDS))
+    if count < 2:
+        return []
+    edges = [len(words) * i // count for i in range(count + 1)]
+    return [(words[first][0], words[last - 1][1]) for first, last in pairwise(edges)]

@@ -1,0 +1,210 @@
+"""The one way from a sample to a prediction, for evaluation, the command line and the server."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models import explaining
+from models.bundle import Bundle, Pairing
+from models.combiners import log_softmax
+from models.errors import InputError
+from models.gated.preparation import prepare
+from models.options import Options, allowed_labels, prior_weights
+from models.prediction import Notice, Passage, Prediction
+from models.probing import check_probe
+from models.product import PRODUCT, all_labels, factor_tracks, lend
+from models.reading import Reading
+from models.sample import IVECTOR, MAX_CHARACTERS, OTHER, TRACK_OF, TRACKS, Sample
+from models.screening import check_sample, field_name, screen
+from models.text import encoder
+from models.uncertainty import COVERAGE
+
+_NO_OPTIONS = Options()
+
+
+@dataclass(frozen=True)
+class Route:
+    """The models that answer one set of inputs: one, or the factors of a product."""
+
+    inputs: tuple[str, ...]
+    factors: tuple[tuple[str, str], ...]  # (track, model)
+    labels: tuple[str, ...]
+    log_prior: np.ndarray
+    temperature: float
+    thresholds: np.ndarray | None  # None takes candidates from the top of the mass
+    needs_torch: bool
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def model(self) -> str:
+        return self.factors[0][1] if len(self.factors) == 1 else PRODUCT
+
+
+class Predictor:
+    def __init__(self, bundle: Bundle, max_characters: int = MAX_CHARACTERS) -> None:
+        self.bundle = bundle
+        self.max_characters = max_characters
+        self._routes: dict[tuple[tuple[str, ...], str | None], Route] = {}
+        self._probed: set[tuple[str, str]] = set()
+
+    def warm_up(self) -> None:
+        """Compiles the loops and checks every model that needs no torch; the rest are checked on first use."""
+        for name, track in self.bundle.tracks.items():
+            for model in track.models:
+                if not self.bundle.needs_torch(name, model):
+                    self._probe(name, model)
+        for name, guard in self.bundle.texts.items():
+            sample = Sample(self.bundle.probe_text, self.bundle.probe_text)
+            guard.is_unfamiliar(self.bundle.preparation.read(sample).texts[name])
+
+    def predict(self, sample: Sample, options: Options = _NO_OPTIONS) -> Prediction:
+        check_sample(self.bundle, sample, self.max_characters)
+        reading = self.bundle.preparation.read(sample)
+        inputs, notices = screen(self.bundle, sample, reading)
+        route = self.route(inputs, options.model)
+        allowed = None if options.languages is None else allowed_labels(options.languages, route.labels)
+        log_prior = self.wanted_prior(route, options, allowed, notices)
+        probabilities = self.probabilities(route, reading, log_prior, allowed)
+        notices += route.notices
+        if route.needs_torch:
+            notices += self._cut_by_networks(route, reading)
+
+        order = [i for i in np.argsort(-probabilities, kind="stable").tolist() if allowed is None or allowed[i]]
+        values, chosen = probabilities.tolist(), candidates(probabilities, route.thresholds).tolist()
+        return Prediction(
+            track=TRACK_OF.get(inputs, "fusion"),
+            model=route.model,
+            bundle=self.bundle.name,
+            inputs_used=[field_name(sample, name) for name in inputs],
+            label=route.labels[order[0]],
+            probabilities={route.labels[i]: values[i] for i in order},
+            candidates=[route.labels[i] for i in order if chosen[i]],
+            warnings=notices,
+            explanation=self._explain(sample, route, log_prior, allowed, probabilities) if options.explain else None,
+        )
+
+    def route(self, inputs: tuple[str, ...], model: str | None = None) -> Route:
+        key = (inputs, model)
+        return self._routes.get(key) or self._routes.setdefault(key, self._find_route(inputs, model))
+
+    def probabilities(
+        self, route: Route, reading: Reading, log_prior: np.ndarray, allowed: np.ndarray | None = None
+    ) -> np.ndarray:
+        """In proportion to wanted prior x (p / corpus prior) ** alpha, multiplied over the route's factors."""
+        evidence = 0.0
+        for name, model_name in route.factors:
+            self._probe(name, model_name)
+            track = self.bundle.tracks[name]
+            model = track.models[model_name]
+            scores = self.bundle.scorers[track.scorers].scores(reading, model.members)
+            own = allowed if allowed is None else _own_labels(allowed, route.labels, track.labels)
+            log_ratios = model.combiner.log_probabilities(scores, own) - track.log_prior
+            alpha = model.length.alpha(reading.length(TRACKS[name]))
+            evidence = evidence + lend(alpha * log_ratios, track.labels, route.labels)  # type: ignore[assignment]
+        return np.exp(log_softmax(log_prior + evidence / route.temperature))
+
+    def wanted_prior(
+        self, route: Route, options: Options, allowed: np.ndarray | None, notices: list[Notice]
+    ) -> np.ndarray:
+        """Log weights, -inf for a label that is not considered."""
+        if options.priors is None:
+            return route.log_prior if allowed is None else np.where(allowed, route.log_prior, -np.inf)
+        weights = prior_weights(options.priors, route.labels, self.bundle.labels)
+        weights = weights if allowed is None else np.where(allowed, weights, 0)
+        if not (weights > 0).any():
+            raise InputError("priors", f"give a weight above 0 to a label considered: {', '.join(route.labels)}")
+        if unnamed := [route.labels[i] for i in np.flatnonzero(np.isnan(weights))]:
+            notices.append(Notice("partial_priors", f"The priors give no weight to {', '.join(unnamed)}."))
+        return np.log(weights, out=np.full(len(weights), -np.inf), where=weights > 0)
+
+    def _find_route(self, inputs: tuple[str, ...], model: str | None) -> Route:
+        tracks = self.bundle.tracks
+        joint = TRACK_OF.get(inputs, "")
+        if joint in tracks and (model is None or model in tracks[joint].models):
+            track, name = tracks[joint], model or tracks[joint].default
+            thresholds, neural = np.array(track.models[name].thresholds), self.bundle.needs_torch(joint, name)
+            return Route(inputs, ((joint, name),), track.labels, track.log_prior, 1.0, thresholds, neural)
+
+        names = factor_tracks(inputs, tracks)
+        if model not in (None, PRODUCT) and not any(model in tracks[name].models for name in names):
+            names = factor_tracks(inputs, ())  # the speech track lacks it, but the transcript may have it
+        offered = {m for name in (joint, *names) if name in tracks for m in tracks[name].models}
+        if model not in {None, PRODUCT, *offered}:
+            raise InputError("model", f"there is no such model for these inputs; choose from {', '.join(sorted(offered))}")
+        if len(names) == 1:
+            return self.route(inputs)
+        return self._product(inputs, [(n, model if model in tracks[n].models else tracks[n].default) for n in names])
+
+    def _product(self, inputs: tuple[str, ...], factors: list[tuple[str, str]]) -> Route:
+        tracks = self.bundle.tracks
+        labels = all_labels([tracks[name].labels for name, _ in factors])
+        notices = [
+            Notice("unknown_labels", f"The {name} model has no view on {', '.join(unknown)}.")
+            for name, _ in factors
+            if OTHER not in tracks[name].labels and (unknown := [x for x in labels if x not in tracks[name].labels])
+        ]
+        pairing = self.bundle.pairings.get("+".join(name for name, _ in factors))
+        thresholds = np.full(len(labels), pairing.threshold) if pairing else None
+        if pairing is None:
+            pairing = Pairing(1.0, dict.fromkeys(labels, 1.0), 0.0)
+            message = (
+                "These inputs' models were trained on different people, so their evidence is multiplied as if "
+                "independent, and the combined probabilities have not been checked."
+            )
+            notices.append(Notice("unpaired_fusion", message))
+        log_prior = np.log([pairing.priors[label] for label in labels])
+        neural = any(self.bundle.needs_torch(*factor) for factor in factors)
+        return Route(inputs, tuple(factors), labels, log_prior, pairing.temperature, thresholds, neural, tuple(notices))
+
+    def _probe(self, track: str, model: str) -> None:
+        if (track, model) not in self._probed:
+            check_probe(self.bundle, track, model)
+            self._probed.add((track, model))
+
+    def _cut_by_networks(self, route: Route, reading: Reading) -> list[Notice]:
+        cut = set()
+        for name, model in route.factors:
+            scorers = self.bundle.scorers[self.bundle.tracks[name].scorers]
+            for member in self.bundle.tracks[name].models[model].members:
+                if network := scorers.gated.get(member):
+                    if prepare(reading.texts[network.input].string, network.settings).cut:
+                        cut.add(network.input)
+                elif scorers.needs_torch([member]):
+                    input = member.partition(":")[0]
+                    if len(reading.texts[input].string) > encoder.MAX_CHARACTERS:
+                        cut.add(input)
+        return [Notice("text_cut", f"The neural model read only the start of the {name}.") for name in sorted(cut)]
+
+    def _explain(
+        self, sample: Sample, route: Route, log_prior: np.ndarray, allowed: np.ndarray | None, before: np.ndarray
+    ) -> list[Passage]:
+        label = int(before.argmax())
+        budget = explaining.NEURAL if route.needs_torch else explaining.LINEAR
+        passages = []
+        for name in (name for name in route.inputs if name != IVECTOR):
+
+            def rescore(text: str, name: str = name) -> float:
+                changed = replace(sample, encodings={}, **{name: text})  # type: ignore[arg-type]
+                return float(self.probabilities(route, self.bundle.preparation.read(changed), log_prior, allowed)[label])
+
+            text = getattr(sample, name)
+            read = self.bundle.preparation.cut.get(name, len(text))
+            passages += explaining.explain(name, text, read, float(before[label]), rescore, budget)
+        return sorted(passages, key=lambda passage: -passage.effect)
+
+
+def candidates(probabilities: np.ndarray, thresholds: np.ndarray | None) -> np.ndarray:
+    """A mask over the last axis that always holds the likeliest label."""
+    if thresholds is None:
+        falling = -np.sort(-probabilities)
+        last = (falling.cumsum(axis=-1) < COVERAGE).sum(axis=-1, keepdims=True)
+        thresholds = np.take_along_axis(falling, last, axis=-1)
+    least = np.minimum(thresholds, probabilities.max(axis=-1, keepdims=True))
+    return (probabilities >= least) & (probabilities > 0)
+
+
+def _own_labels(allowed: np.ndarray, labels: tuple[str, ...], own: tuple[str, ...]) -> np.ndarray | None:
+    """Which of a factor's labels stand for an allowed one."""
+    wanted = {label if label in own else OTHER for label, kept in zip(labels, allowed, strict=True) if kept}
+    mask = np.array([label in wanted for label in own])
+    return mask if mask.any() else None

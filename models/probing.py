@@ -1,0 +1,31 @@
+"""A fixed input with each model's expected answer, which shows that this machine computes what the trainer did."""
+
+import numpy as np
+
+from models.bundle import Bundle
+from models.errors import BundleError
+from models.sample import TRACKS, Sample
+
+PROBE_TEXT = (
+    "Last summer I have visited my grandmother, who lives in a small village near to the sea. "
+    "We didn't do nothing special: every morning we were walking 3 kilometres to the market, and in the "
+    "evening she explained me how the life was when she was young. I think that's the best holidays I had!"
+)
+TOLERANCE = 0.01
+
+
+def probe(bundle: Bundle, track: str, name: str) -> np.ndarray:
+    vector = bundle.vectors.example if bundle.vectors else None
+    reading = bundle.preparation.read(Sample(bundle.probe_text, bundle.probe_text, vector).only(TRACKS[track]))
+    model = bundle.tracks[track].models[name]
+    scores = bundle.scorers[bundle.tracks[track].scorers].scores(reading, model.members)
+    return np.exp(model.combiner.log_probabilities(scores))
+
+
+def check_probe(bundle: Bundle, track: str, name: str) -> None:
+    expected = bundle.tracks[track].models[name].probe
+    if expected and not np.allclose(probe(bundle, track, name), expected, atol=TOLERANCE):
+        raise BundleError(
+            f'the {track} model "{name}" of {bundle.name} does not give its recorded answer here; '
+            "reinstall firstlang with its pinned dependencies, or train the bundle again"
+        )

@@ -1,0 +1,42 @@
+"""What is known of one person, and the sets of inputs that models are kept for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+TEXT, TRANSCRIPT, IVECTOR = INPUTS = ("text", "transcript", "ivector")
+TEXT_INPUTS = (TEXT, TRANSCRIPT)
+TRACKS = {
+    "essay": (TEXT,),
+    "transcript": (TRANSCRIPT,),
+    "ivector": (IVECTOR,),
+    "speech": (TRANSCRIPT, IVECTOR),
+    "fusion": INPUTS,
+}
+TRACK_OF = {inputs: track for track, inputs in TRACKS.items()}
+OTHER = "Other"
+MAX_CHARACTERS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    text: str | None = None
+    transcript: str | None = None
+    ivector: np.ndarray | None = None
+    extractor: str | None = None
+    seconds: float | None = None  # of speech, where the vector was made from a recording here
+    encodings: dict[str, np.ndarray] = field(default_factory=dict)  # a text encoder's output, if it is known
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return tuple(name for name in INPUTS if getattr(self, name) is not None)
+
+    def only(self, inputs: Iterable[str]) -> "Sample":
+        kept = {name: getattr(self, name) for name in inputs}
+        return Sample(**kept, extractor=self.extractor, seconds=self.seconds, encodings=self.encodings)
+
+
+def label_key(label: str) -> str:
+    """Equal for two spellings of one label."""
+    return " ".join(label.split()).casefold()

@@ -1,0 +1,88 @@
+"""Which of a sample's inputs a bundle can use, and what to say about them."""
+
+from models.bundle import Bundle
+from models.errors import InputError
+from models.prediction import Notice
+from models.reading import Reading
+from models.sample import IVECTOR, TEXT_INPUTS, TRACK_OF, Sample
+from models.text.normalising import normalise
+from models.vectors import check_vector
+
+SHORT_SECONDS = 5
+
+
+def check_sample(bundle: Bundle, sample: Sample, max_characters: int) -> None:
+    if not sample.inputs:
+        raise InputError("text", "there is no input; send a text, a transcript or an ivector")
+    for name in TEXT_INPUTS:
+        if (text := getattr(sample, name)) is None:
+            continue
+        if len(text) > max_characters:
+            raise InputError(name, f"has {len(text):,} characters and the limit is {max_characters:,}; send a part")
+        if not text[:1].isalnum() and not normalise(text):
+            raise InputError(name, "is empty; send some English")
+    if sample.ivector is not None:
+        vectors = bundle.vectors
+        if vectors and sample.extractor not in (None, vectors.extractor):
+            raise InputError(
+                "extractor",
+                f'this bundle takes vectors of "{vectors.extractor}", and those of another extractor mean '
+                "nothing to it; use that one, or train a bundle on yours",
+            )
+        check_vector(sample.ivector, vectors.length if vectors else None)
+
+
+def screen(bundle: Bundle, sample: Sample, reading: Reading) -> tuple[tuple[str, ...], list[Notice]]:
+    usable, notices = [], []
+    for name in sample.inputs:
+        if TRACK_OF[(name,)] not in bundle.tracks:
+            tracks = ", ".join(bundle.tracks)
+            notices.append(Notice("unused_input", f"The {name} was left out: this bundle has only {tracks} models."))
+        elif name != IVECTOR:
+            usable.append(name)
+            notices += _about_text(bundle, name, getattr(sample, name), reading)
+        elif bundle.vectors and reading.vector is not None and bundle.vectors.guard.is_unfamiliar(reading.vector):
+            notices.append(_unfamiliar_vector(sample, bundle.vectors.extractor, bool(bundle.vectors.embedder)))
+        else:
+            usable.append(name)
+            if sample.seconds is not None and sample.seconds < SHORT_SECONDS:
+                message = f"The recording has only {sample.seconds:.1f} seconds of speech; 15 or more tell far more."
+                notices.append(Notice("short_audio", message))
+    if not usable:
+        field = field_name(sample, sample.inputs[0])
+        raise InputError(field, "no input is left to answer from. " + " ".join(f"{n.message} ({n.code})" for n in notices))
+    return tuple(usable), notices
+
+
+def field_name(sample: Sample, input: str) -> str:
+    return "audio" if input == IVECTOR and sample.seconds is not None else input
+
+
+def _about_text(bundle: Bundle, name: str, sent: str, reading: Reading) -> list[Notice]:
+    guard, text, notices = bundle.texts[name], reading.texts[name], []
+    if text.words < guard.short_below:
+        words = "1 word" if text.words == 1 else f"{text.words} words"
+        message = f"The {name} has {words}, too few to tell much; send {guard.short_below} or more."
+        notices.append(Notice("short_text", message))
+    if guard.is_unfamiliar(text):
+        message = (
+            f"Only {guard.known_share(text):.0%} of the {name}'s words are familiar from training. "
+            "It may be in another language, so don't rely on this answer."
+        )
+        notices.append(Notice("unfamiliar_text", message))
+    if bundle.preparation.cuts(name, sent):
+        message = f"Only the first {bundle.preparation.cut[name]:,} characters of the {name} were read."
+        notices.append(Notice("text_cut", message))
+    return notices
+
+
+def _unfamiliar_vector(sample: Sample, extractor: str, embeds: bool) -> Notice:
+    if sample.seconds is not None:
+        message = "The recording was left out: it is unlike the speech in training. Record one speaker, in quiet."
+    else:
+        source = "POST /embed/audio makes one, and " if embeds else ""
+        message = (
+            f'The ivector was left out: it is unlike the training vectors, which come from "{extractor}". '
+            f"For a vector that works, {source}/docs has an example."
+        )
+    return Notice("unfamiliar_vector", message)
