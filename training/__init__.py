@@ -1,0 +1,1 @@
+"""Reading corpora, fitting and evaluating. Internal."""

@@ -1,0 +1,173 @@
+"""From the paths and flags of a command to checked documents."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from models.errors import FirstlangError, InputError
+from models.sample import INPUTS, IVECTOR, MAX_CHARACTERS, TEXT_INPUTS, label_key
+from models.text.normalising import normalise
+from models.vectors import check_vector
+from training.corpus import DEV, TEST, TRAIN, Corpus, Document
+from training.labels import read_label_map, spellings, track_labels
+from training.progress import say, task, warn
+from training.readers.paths import read_documents
+from training.readers.records import key_of
+from training.readers.table import Columns
+from training.readers.vectors import read_vectors
+from training.recordings import read_recording
+
+LISTED = 10
+
+
+@dataclass(frozen=True)
+class CorpusOptions:
+    columns: Columns = field(default_factory=Columns)
+    group_by: str | None = None
+    languages: Sequence[str] = ()
+    label_map: Path | None = None
+    other_below: int = 0
+    ivectors: Path | None = None
+    extractor: str | None = None
+
+
+def max_characters() -> int:
+    value = os.environ.get("FIRSTLANG_MAX_CHARACTERS", str(MAX_CHARACTERS))
+    if not value.isdecimal():
+        raise FirstlangError("FIRSTLANG_MAX_CHARACTERS: must be a whole number")
+    return int(value)
+
+
+def load_corpus(paths: Sequence[Path], options: CorpusOptions, dev: Path | None = None) -> Corpus:
+    documents = load_labelled(paths, options, dev)
+    labels = track_labels(documents, options.other_below, ", ".join(map(str, paths)))
+    if not labels:
+        raise FirstlangError(f"{paths[0]}: has only a test part, so nothing to train on")
+    authors = "author" if any(document.author for document in documents) else "document"
+    grouping = f"{options.group_by}, then by {authors}" if options.group_by else authors
+    say(f"Folds are grouped by {grouping}; duplicates stay together.")
+    return Corpus(with_recordings(documents), labels, _extractor(documents))
+
+
+def load_labelled(
+    paths: Sequence[Path], options: CorpusOptions, dev: Path | None = None, known: Sequence[str] = ()
+) -> list[Document]:
+    """`known` labels keep their spelling."""
+    documents = load_inputs(paths, options)
+    if dev:
+        documents = [replace(d, part=TRAIN) if d.part == DEV else d for d in documents]
+        documents += [replace(d, part=DEV) for d in load_inputs([dev], options)]
+    _warn_skipped("no label", [d for d in documents if not d.label and d.part != TEST])
+    documents = _relabelled([d for d in documents if d.label], options, known)
+    if not documents:
+        raise FirstlangError(f"{paths[0]}: has no labelled document")
+    _check_inputs(documents)
+    if options.group_by:
+        documents = _grouped(documents, options.group_by)
+    return documents
+
+
+def load_inputs(paths: Sequence[Path], options: CorpusOptions) -> list[Document]:
+    """Every row that has an input."""
+    vectors = read_vectors(options.ivectors) if options.ivectors else {}
+    columns = replace(options.columns, vectors_apart=bool(vectors))
+    documents = []
+    for path in paths:
+        own = [_completed(document, vectors, options.extractor) for document in read_documents(path, columns)]
+        _warn_skipped("no text or other input", [d for d in own if not d.inputs])
+        own = [document for document in own if document.inputs]
+        for name in INPUTS:
+            if lacking := [d for d in own if name not in d.inputs] if any(name in d.inputs for d in own) else []:
+                ids = _some([document.id for document in lacking])
+                warn(f"{path}: {len(lacking)} of {len(own)} ids have no {name}; their other inputs are used: {ids}")
+        if not own:
+            raise FirstlangError(f"{path}: has no document with a text, a transcript, a vector or a recording")
+        documents += own
+    if vectors and not any(document.id in vectors for document in documents):
+        raise FirstlangError(
+            f"{options.ivectors}: none of its ids ({_some(list(vectors))}) is in the corpus "
+            f"({_some([document.id for document in documents])})"
+        )
+    return documents
+
+
+def with_recordings(documents: Sequence[Document]) -> list[Document]:
+    heard = []
+    with task("recordings", sum(document.audio is not None for document in documents)) as advance:
+        for document in documents:
+            heard.append(replace(document, recording=read_recording(document.audio)) if document.audio else document)
+            if document.audio:
+                advance()
+    return heard
+
+
+def _completed(document: Document, vectors: dict, extractor: str | None) -> Document:
+    sample = document.sample
+    texts = {name: None for name in TEXT_INPUTS if not normalise(getattr(sample, name) or "")}
+    vector = vectors.get(document.id, sample.ivector)
+    sample = replace(sample, ivector=vector, extractor=extractor or sample.extractor, **texts)  # type: ignore[arg-type]
+    return replace(document, sample=sample, audio=document.audio if vector is None else None)
+
+
+def _relabelled(documents: list[Document], options: CorpusOptions, known: Sequence[str]) -> list[Document]:
+    mapping = read_label_map(options.label_map) if options.label_map else {}
+    labels = [mapping.get(label_key(document.label or ""), document.label or "") for document in documents]
+    spelt = spellings(labels, known)
+    present = {label_key(label) for label in (*labels, *known)} - {""}
+    if absent := [name for name in options.languages if label_key(name) not in present]:
+        raise FirstlangError(
+            f"--languages: {', '.join(absent)} is not a label; choose from {', '.join(sorted(map(spelt.__getitem__, present)))}"
+        )
+    wanted = set(map(label_key, options.languages)) or present
+    keys = map(label_key, labels)
+    return [replace(d, label=spelt[key]) for d, key in zip(documents, keys, strict=True) if key in wanted]
+
+
+def _check_inputs(documents: list[Document]) -> None:
+    limit = max_characters()
+    lengths = Counter(len(d.sample.ivector) for d in documents if d.sample.ivector is not None)
+    if lengths and any(document.audio for document in documents):
+        raise FirstlangError("some documents have recordings and others vectors, which can't be mixed; use one kind")
+    for document in documents:
+        for name in TEXT_INPUTS:
+            if (size := len(getattr(document.sample, name) or "")) > limit:
+                raise FirstlangError(
+                    f"{document.where}: the {name} has {size:,} characters and the limit is {limit:,}; "
+                    "shorten it, or raise FIRSTLANG_MAX_CHARACTERS"
+                )
+        if document.audio and not document.audio.is_file():
+            raise FirstlangError(f"{document.where}: there is no recording at {document.audio}")
+        try:
+            if document.sample.ivector is not None:
+                check_vector(document.sample.ivector, lengths.most_common(1)[0][0])
+        except InputError as error:
+            raise FirstlangError(f'{document.where}, id "{document.id}": {error}') from error
+
+
+def _grouped(documents: list[Document], column: str) -> list[Document]:
+    """Documents of a corpus without that column are grouped by author."""
+    grouped = [replace(d, group=label_key(d.columns.get(key_of(column), "")) or None) for d in documents]
+    if len({document.group for document in grouped} - {None}) < 2:
+        columns = ", ".join(dict.fromkeys(key for document in documents for key in document.columns)) or "none"
+        raise FirstlangError(f'--group-by: no column "{column}" has two values or more; the columns are {columns}')
+    return grouped
+
+
+def _extractor(documents: list[Document]) -> str | None:
+    names = sorted({d.sample.extractor for d in documents if IVECTOR in d.inputs and d.sample.extractor})
+    if len(names) > 1:
+        raise FirstlangError(f"the vectors come from {' and '.join(names)}, which can't be mixed; use one extractor")
+    return names[0] if names else None
+
+
+def _warn_skipped(problem: str, documents: list[Document]) -> None:
+    if documents:
+        first = documents[0].where.rpartition(", row ")[0]
+        places = [d.where.removeprefix(f"{first}, ") if i else d.where for i, d in enumerate(documents)]
+        warn(f"skipped {len(documents)} with {problem}: {_some(places)}")
+
+
+def _some(items: list[str]) -> str:
+    return ", ".join(items[:LISTED]) + (f" and {len(items) - LISTED} more" if len(items) > LISTED else "")
