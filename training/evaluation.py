@@ -1,0 +1,201 @@
+"""Figures from documents that a model was neither fitted nor chosen on."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from models.bundle import Bundle
+from models.combiners import Vote
+from models.errors import FirstlangError, InputError
+from models.options import Options
+from models.sample import OTHER, TRACK_OF, Sample
+from models.screening import check_sample
+from training.cohort import Run
+from training.combining import FittedTrack
+from training.corpus import DEV, TEST, TRAIN, Corpus, Document
+from training.fitting import Members, assemble, fit_bundle, fit_members, fit_tracks
+from training.progress import say, task, warn
+from training.recipe import GatedSpec, VoteSpec
+from training.scoring import Scored, pool, score
+from training.splitting import Split, apart_from, assign_folds, splits_of
+
+FOLDS = "folds"
+OTHER_WORDS = "ivector, other words"
+DEFAULT_FOLDS = 5
+TRAINING_SAMPLE = 500
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    parts: dict[str, dict[str, Scored]]  # "folds", "dev", "test" or "all" -> set of inputs; the last one leads
+    method: str
+    bundle: Bundle  # the last one fitted
+    # For the paper's CV column: accuracy on the inner folds that chose the voters, by track and model.
+    not_nested: dict[str, dict[str, float]] = field(default_factory=dict)
+
+    @property
+    def tracks(self) -> dict[str, Scored]:
+        return list(self.parts.values())[-1]
+
+
+def evaluate_recipe(corpus: Corpus, run: Run, folds: int | None, options: Options) -> Evaluation:
+    grouped = any(document.group for document in corpus.documents)
+    if not folds and not grouped and any(document.part != TRAIN for document in corpus.documents):
+        return _on_parts(corpus, run, options)
+    corpus = corpus.part(TRAIN, DEV)
+    evaluation = on_folds(corpus, run, folds or DEFAULT_FOLDS, options)
+    if run.recipe.table == "paper":
+        train, dev = for_training(corpus, run)
+        tracks = fit_tracks(fit_members(corpus, run), _with_dev_voters(fit_members(train, run), run, dev))
+        return replace(evaluation, not_nested=_accuracies(tracks))
+    return evaluation
+
+
+def for_training(corpus: Corpus, run: Run) -> tuple[Corpus, list[Document]]:
+    """What to fit on, and what to judge votes on. A recipe that needs a dev set and has none holds one out."""
+    corpus = corpus.part(TRAIN, DEV)
+    if not run.recipe.judges_on_dev:
+        return corpus, []
+    dev = list(corpus.part(DEV).documents)
+    if not dev or not corpus.part(TRAIN).documents:
+        say("There is no dev set, so a fifth of the training documents judge the votes that ask for one.")
+        dev = [d for d, fold in zip(corpus.documents, assign_folds(corpus.documents, 5, run.seed), strict=True) if not fold]
+    return corpus.with_documents(apart_from(corpus.documents, dev)), dev
+
+
+def on_folds(corpus: Corpus, run: Run, folds: int, options: Options) -> Evaluation:
+    splits, method = outer_splits(corpus.documents, folds, run.seed)
+    results = []
+    with task("outer folds", len(splits)) as advance:
+        for split in splits:
+            train, held = ([corpus.documents[i] for i in rows] for rows in (split.train, split.held))
+            fitted_on, dev = for_training(corpus.with_documents(train), run)
+            bundle = fit_bundle(fitted_on, run, dev)
+            results.append(_score(bundle, fitted_on, held, run, options))
+            advance(f"{len(train):,} documents fitted, {len(held):,} scored")
+    names = dict.fromkeys(name for result in results for name in result)
+    return Evaluation({FOLDS: {n: pool([r[n] for r in results if n in r]) for n in names}}, method, bundle)
+
+
+def outer_splits(documents: Sequence[Document], folds: int, seed: int) -> tuple[list[Split], str]:
+    given = [document.columns.get("fold", "") for document in documents]
+    if any(document.group for document in documents):
+        fold_of, source = assign_folds(documents, folds, seed), " of whole groups"
+    elif all(given) and len(set(given)) == folds:
+        fold_of, source = np.array(given), " from the corpus's fold column"
+    else:
+        fold_of, source = assign_folds(documents, folds, seed), ""
+    splits = splits_of(documents, fold_of)
+    if min(len(split.train) for split in splits) < 4:
+        raise FirstlangError(
+            "a fold leaves nothing to train on, once its authors and duplicates are dropped; "
+            "check --group-by, --author-column and the fold column"
+        )
+    return splits, f"{len(splits)} outer folds{source}"
+
+
+def evaluate_bundle(bundle: Bundle, documents: Sequence[Document], options: Options) -> Evaluation:
+    parts = {part: own for part in (DEV, TEST) if (own := [d for d in documents if d.part == part])}
+    parts = parts or {"all": list(documents)}
+    _check_against(bundle, [document for part in parts.values() for document in part])
+    scored = {part: result for part, own in parts.items() if (result := score(bundle, own, options))}
+    if not scored:
+        raise FirstlangError(
+            f"nothing can be scored: the bundle has {', '.join(bundle.tracks)} models for {', '.join(bundle.labels)}"
+        )
+    return Evaluation(scored, f"the bundle {bundle.name} on {' and '.join(scored)} documents", bundle)
+
+
+def _on_parts(corpus: Corpus, run: Run, options: Options) -> Evaluation:
+    """Dev is scored by a fit on train, and test by a fit on train and dev."""
+    dev, test, paper = corpus.part(DEV).documents, corpus.part(TEST).documents, run.recipe.table == "paper"
+    parts, not_nested, final_run = {}, {}, run
+    if dev or run.recipe.judges_on_dev:
+        train, judges = (_without(corpus.part(TRAIN), dev), list(dev)) if dev else for_training(corpus, run)
+        first = fit_members(train, run)
+        final_run = run = _with_dev_voters(first, run, judges)
+    if test or paper:
+        final = fit_members(_without(corpus.part(TRAIN, DEV), test), final_run)
+        tracks = fit_tracks(final, final_run)
+        if paper:  # a row of its tables is one list of voters, whatever the column
+            not_nested, run = _accuracies(tracks), replace(run, voters=_voters(tracks))
+    if dev:
+        if run.voters:
+            warn("votes were chosen with the dev part's labels, so their dev figures flatter them")
+        bundle = assemble(first, fit_tracks(first, run), run)
+        parts[DEV] = _score(bundle, first.corpus, dev, run, options)
+    if test:
+        bundle = assemble(final, tracks, final_run)
+        parts[TEST] = _score(bundle, final.corpus, test, final_run, options)
+    return Evaluation(parts, f"the corpus's {' and '.join(parts)} documents", bundle, not_nested)
+
+
+def _without(corpus: Corpus, held: Sequence[Document]) -> Corpus:
+    kept = apart_from(corpus.documents, held)
+    if len(kept) < 4:
+        raise FirstlangError("nothing is left to train on: the held-out part shares its authors or texts")
+    if dropped := len(corpus.documents) - len(kept):
+        warn(f"{dropped} training documents share an author or a text with the held-out part, and were left out")
+    return corpus.with_documents(kept)
+
+
+def _with_dev_voters(members: Members, run: Run, dev: Sequence[Document]) -> Run:
+    on_dev = {name for name, spec in run.recipe.models.items() if isinstance(spec, VoteSpec) and spec.judge == "dev"}
+    chosen = _voters(fit_tracks(members, run, dev)) if on_dev else {}
+    return replace(run, voters={key: voters for key, voters in chosen.items() if key[1] in on_dev})
+
+
+def _voters(tracks: dict[str, FittedTrack]) -> dict[tuple[str, str], tuple[str, ...]]:
+    models = ((t, name, model) for t, fitted in tracks.items() for name, model in fitted.track.models.items())
+    return {(track, name): model.members for track, name, model in models if isinstance(model.combiner, Vote)}
+
+
+def _accuracies(tracks: dict[str, FittedTrack]) -> dict[str, dict[str, float]]:
+    return {t: {name: m.figures.accuracy for name, m in fitted.track.models.items()} for t, fitted in tracks.items()}
+
+
+def _score(bundle: Bundle, train: Corpus, held: Sequence[Document], run: Run, options: Options) -> dict[str, Scored]:
+    scored = score(bundle, held, options)
+    sample = train.documents[:: max(len(train.documents) // TRAINING_SAMPLE, 1)]
+    for name in (name for name, spec in run.recipe.models.items() if isinstance(spec, GatedSpec)):
+        for track, seen in score(bundle, sample, replace(options, model=name)).items():
+            if track in scored:
+                scored[track].training_accuracy[name] = seen.figures[name].accuracy
+    if "ivector" in scored and any(document.recording for document in held):
+        scored[OTHER_WORDS] = pool([_on_other_words(train, held, half, run, options) for half in (0, 1)])
+    return scored
+
+
+def _on_other_words(train: Corpus, held: Sequence[Document], half: int, run: Run, options: Options) -> Scored:
+    """Fitted on one half of each recording, and scored on the other half of other speakers'."""
+    speakers = Corpus([d for d in train.documents if d.recording], {"ivector": train.labels["ivector"]})
+    fitted_on, dev = for_training(speakers, run)
+    members = fit_members(fitted_on, run, only_half=half)
+    halves = [
+        replace(d, sample=Sample(), recording=replace(r, whole=r.halves[1 - half], seconds=r.seconds / 2))
+        for d in held
+        if (r := d.recording)
+    ]
+    return score(assemble(members, fit_tracks(members, run, dev), run), halves, options)["ivector"]
+
+
+def _check_against(bundle: Bundle, documents: Sequence[Document]) -> None:
+    for document in documents:
+        try:
+            if document.sample.inputs:
+                check_sample(bundle, document.sample, 2**62)
+        except InputError as error:
+            raise FirstlangError(f"{document.where}: {error}") from error
+    if any(d.audio for d in documents) and not (bundle.vectors and bundle.vectors.embedder):
+        warn("the bundle was not trained on recordings, so they are left out")
+    seen = set(bundle.provenance.seen.tolist())
+    if repeated := sum(not seen.isdisjoint(document.fingerprints.values()) for document in documents):
+        warn(f"the bundle was trained on {repeated} of these {len(documents)} documents, so the figures flatter it")
+    for inputs, name in TRACK_OF.items():
+        if len(inputs) == 1 and (track := bundle.tracks.get(name)):
+            if unknown := Counter(d.label for d in documents if d.has(name) and d.label not in track.labels):
+                fate = f"scored as {OTHER}" if OTHER in track.labels else "left out"
+                listed = ", ".join(f"{label} ({count})" for label, count in unknown.most_common())
+                warn(f"the {name} models don't know {listed}; those are {fate}. --languages narrows the test")

@@ -1,0 +1,115 @@
+"""From a corpus and a recipe to a bundle."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+
+import numpy as np
+
+from models.audio.embedder import Embedder
+from models.bundle import Bundle, Provenance, Vectors
+from models.errors import FirstlangError
+from models.probing import PROBE_TEXT, probe
+from models.sample import TEXT_INPUTS, TRACK_OF, TRACKS
+from training import guards
+from training.cohort import Cohort, Run, fit_cohorts
+from training.combining import FittedTrack, fit_track
+from training.corpus import Corpus, Document
+from training.pairing import fit_pairings
+from training.recordings import fit_embedder
+
+LIBRARIES = ("firstlang", "numpy", "scipy", "numba", "scikit-learn", "textblob")
+UNNAMED_EXTRACTOR = "unnamed"
+
+
+@dataclass(frozen=True)
+class Members:
+    """The costly part of training. Several sets of models can be made from it."""
+
+    corpus: Corpus
+    cohorts: list[Cohort]
+    embedder: Embedder | None
+
+
+def fit_bundle(corpus: Corpus, run: Run, dev: Sequence[Document] = ()) -> Bundle:
+    members = fit_members(corpus, run)
+    return assemble(members, fit_tracks(members, run, dev), run)
+
+
+def fit_members(corpus: Corpus, run: Run, only_half: int | None = None) -> Members:
+    """`only_half` fits the vector models on one half of each recording, for a test on other words."""
+    recordings = [document.recording for document in corpus.documents if document.recording]
+    embedder = fit_embedder(recordings, only_half) if recordings else None
+    corpus = corpus.with_documents(embedded(corpus.documents, embedder))
+    return Members(corpus, fit_cohorts(corpus, run, embedder, only_half), embedder)
+
+
+def embedded(documents: Sequence[Document], embedder: Embedder | None) -> list[Document]:
+    """Each recording's vector, as /embed/audio would give it."""
+    return [
+        replace(d, sample=replace(d.sample, ivector=embedder.project(d.recording.whole), seconds=d.recording.seconds))
+        if embedder and d.recording
+        else d
+        for d in documents
+    ]
+
+
+def fit_tracks(members: Members, run: Run, dev: Sequence[Document] = ()) -> dict[str, FittedTrack]:
+    dev = embedded(dev, members.embedder)
+    fitted = {name: fit_track(cohort, name, run, dev) for cohort in members.cohorts for name in cohort.tracks}
+    tracks = {name: track for name in TRACKS if (track := fitted.get(name))}
+    for name in tracks:
+        if missing := [TRACK_OF[(i,)] for i in TRACKS[name] if TRACK_OF[(i,)] not in tracks]:
+            raise FirstlangError(f"the recipe has {name} models, so it needs one for {' and '.join(missing)} too")
+    if not tracks:
+        raise FirstlangError(f'the recipe "{run.recipe.name}" has no model that these inputs can train')
+    return tracks
+
+
+def assemble(members: Members, fitted: dict[str, FittedTrack], run: Run) -> Bundle:
+    tracks = {name: item.track for name, item in fitted.items()}
+    scorers, texts, vectors = {}, {}, None
+    for cohort in members.cohorts:
+        own = [name for name in cohort.tracks if name in tracks]
+        if own:
+            used = {member for name in own for model in tracks[name].models.values() for member in model.members}
+            scorers[tracks[own[0]].scorers] = cohort.scorers(used)
+        for input in (input for input in TEXT_INPUTS if TRACK_OF[(input,)] in own):
+            readings = cohort.rows.readings[: cohort.rows.trainable]
+            texts[input] = guards.fit_text_guard([reading.texts[input] for reading in readings])
+        if "ivector" in own:
+            vectors = _vectors(cohort, members)
+    provenance = _provenance(members.corpus, run)
+    pairings = fit_pairings(fitted)
+    return Bundle(run.recipe.name, tracks, scorers, run.preparation, texts, vectors, provenance, PROBE_TEXT, pairings)
+
+
+def with_probes(bundle: Bundle) -> Bundle:
+    tracks = {}
+    for name, track in bundle.tracks.items():
+        models = {m: replace(model, probe=tuple(probe(bundle, name, m).tolist())) for m, model in track.models.items()}
+        tracks[name] = replace(track, models=models)
+    return replace(bundle, tracks=tracks)
+
+
+def _vectors(cohort: Cohort, members: Members) -> Vectors:
+    vectors = np.array([document.sample.ivector for document in cohort.documents])
+    embedder, extractor = members.embedder, members.corpus.extractor
+    crops = np.array([reading.vector for reading in cohort.rows.readings] if embedder else [])
+    guard = guards.fit_vector_guard(vectors, crops)
+    if embedder:
+        # Each fit has components of its own, so its vectors mean nothing to another bundle.
+        extractor = f"whisper-base-pca-{hashlib.sha256(embedder.components.tobytes()).hexdigest()[:8]}"
+    return Vectors(extractor or UNNAMED_EXTRACTOR, guard, guards.example_vector(guard, vectors), embedder)
+
+
+def _provenance(corpus: Corpus, run: Run) -> Provenance:
+    hashed = sorted((value, d.label or "") for d in corpus.documents for value in d.fingerprints.values())
+    return Provenance(
+        recipe=run.recipe.model_dump(mode="json"),
+        seed=run.seed,
+        fingerprint=hashlib.sha256(repr(hashed).encode()).hexdigest(),
+        versions={library: version(library) for library in LIBRARIES},
+        seen=np.unique(np.array([value for value, _ in hashed], np.uint64)),
+    )

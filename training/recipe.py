@@ -1,0 +1,159 @@
+"""A recipe: the TOML file that names the feature spaces and the models."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from models.errors import FirstlangError
+from models.gated.settings import GatedSettings
+from models.pretrained import REVISIONS
+from models.product import PRODUCT
+from models.sample import TRACKS
+from models.text.spaces import PAPER_SPACES, parse_space
+
+FOLDER = Path(__file__).parent / "recipes"
+TrackName = Literal["essay", "transcript", "ivector", "speech", "fusion"]
+
+
+def _checked_space(name: str) -> str:
+    parse_space(name)
+    return name
+
+
+def _checked_voter(name: str) -> str:
+    for part in name.split("+"):
+        if part != "ivector":
+            parse_space(part.removeprefix("text:").removeprefix("transcript:"))
+    return name
+
+
+SpaceName = Annotated[str, AfterValidator(_checked_space)]
+VoterName = Annotated[str, AfterValidator(_checked_voter)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class _Spec(_Strict):
+    title: str = ""  # its row in a table
+    tracks: tuple[TrackName, ...] = tuple(TRACKS)  # type: ignore[arg-type]
+
+
+class PlainSpec(_Spec):
+    kind: Literal["baseline", "joined", "early"]
+
+
+class SingleSpec(_Spec):
+    kind: Literal["single"]
+    voter: VoterName | None = None  # otherwise the most accurate
+
+
+class VoteSpec(_Spec):
+    kind: Literal["vote"]
+    order: Literal["greedy", "ranked"] = "greedy"
+    size: Literal["best", "half1", "half2"] | Annotated[int, Field(ge=1)] = "half1"
+    judge: Literal["cv", "dev"] = "cv"
+    weighted: bool = False
+    voters: tuple[VoterName, ...] = ()  # a fixed list, in place of any selection
+
+
+class StackSpec(_Spec):
+    kind: Literal["stack"]
+    members: tuple[Literal["joined", "views", "svms", "encoder"], ...] = Field(("joined", "views"), min_length=1)
+
+
+class GatedSpec(_Spec):
+    kind: Literal["gated"]
+    tracks: tuple[Literal["essay", "transcript"], ...] = ("essay", "transcript")
+    network: GatedSettings = GatedSettings()
+
+
+Spec = PlainSpec | SingleSpec | VoteSpec | StackSpec | GatedSpec
+
+
+class Recipe(_Strict):
+    name: str = Field(pattern=r"^[\w. -]+$")
+    models: dict[str, Annotated[Spec, Field(discriminator="kind")]] = Field(min_length=1)
+    default: str | None = None
+
+    spaces: tuple[SpaceName, ...] = Field(PAPER_SPACES, min_length=1)
+    svm_spaces: tuple[SpaceName, ...] = Field(PAPER_SPACES, min_length=1)
+    min_df: int = Field(2, ge=1)
+    max_features: int = Field(0, ge=0)
+    idf_offset: float = Field(1, ge=0, le=10)
+    mask_names: bool = False
+    cut: dict[Literal["text", "transcript"], Annotated[int, Field(ge=1)]] = {}
+    encoder: str = "FacebookAI/roberta-base"
+
+    folds: int = Field(5, ge=2, le=20)
+    cost: float = Field(10, gt=0)
+    penalties: tuple[Annotated[float, Field(ge=0.01)], ...] = Field((0.1,), min_length=1)
+    gram_limit: int = Field(15_000, ge=0)
+    coverage: Literal["overall", "per_label"] = "overall"
+
+    table: Literal["models", "paper", "languages"] = "models"
+    card_folds: int = Field(0, ge=0)
+    credits: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _kinds_from_names(cls, values: Any) -> Any:
+        if isinstance(models := values.get("models"), dict):
+            named = {name: {"kind": name, **s} if isinstance(s, dict) else s for name, s in models.items()}
+            return {**values, "models": named}
+        return values
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> "Recipe":
+        if self.default is not None and self.default not in self.models:
+            raise ValueError(f'default: "{self.default}" is not among the models ({", ".join(self.models)})')
+        if PRODUCT in self.models:
+            raise ValueError(f'models: the name "{PRODUCT}" is taken; it serves unpaired inputs by itself')
+        if self.encoder not in REVISIONS or "roberta" not in self.encoder:
+            raise ValueError("encoder: choose FacebookAI/roberta-base or FacebookAI/xlm-roberta-base")
+        return self
+
+    @property
+    def judges_on_dev(self) -> bool:
+        return any(isinstance(s, VoteSpec) and s.judge == "dev" and not s.voters for s in self.models.values())
+
+
+def load_recipe(name_or_file: str, folder: Path = Path()) -> Recipe:
+    path = _locate(name_or_file, folder)
+    try:
+        return Recipe.model_validate({**_read(path, ()), "name": path.stem})
+    except ValidationError as error:
+        problems = [
+            f"{'.'.join(map(str, e['loc']))}: ".lstrip(": ")
+            + ("is not a setting" if e["type"] == "extra_forbidden" else e["msg"].removeprefix("Value error, "))
+            for e in error.errors()
+        ]
+        raise FirstlangError(f"{path}: {'; '.join(problems)}") from error
+
+
+def _read(path: Path, extended_by: tuple[Path, ...]) -> dict[str, Any]:
+    """A key replaces that of the recipe which it `extends`; `models` are added, and one set to false dropped."""
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise FirstlangError(f"{path}: is not TOML in UTF-8: {error}") from error
+    if "extends" not in values:
+        return values
+    parent = _locate(str(values.pop("extends")), path.parent)
+    if parent in (path, *extended_by):
+        raise FirstlangError(f"{path}: extends itself")
+    inherited, own = _read(parent, (path, *extended_by)), values.get("models", {})
+    if isinstance(own, dict):
+        values["models"] = {name: s for name, s in {**inherited.get("models", {}), **own}.items() if s is not False}
+    return {**inherited, **values}
+
+
+def _locate(name_or_file: str, folder: Path) -> Path:
+    for path in (FOLDER / f"{name_or_file}.toml", folder / name_or_file):
+        if path.is_file():
+            return path.resolve()
+    names = ", ".join(sorted(path.stem for path in FOLDER.glob("*.toml")))
+    raise FirstlangError(f'there is no recipe "{name_or_file}"; name a TOML file, or one of {names}')

@@ -1,0 +1,1 @@
+"""Fitting one linear member on every split."""

@@ -1,0 +1,41 @@
+"""One unit of training work, complete in itself so that any worker can do it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from training.splitting import Split
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    learner: str
+    blocks: list[tuple[Any, float]]  # each matrix with the weight of its inner products
+    targets: np.ndarray  # for every row
+    labels: int
+    trainable: int
+    whole: np.ndarray
+    splits: list[Split]  # one that holds nothing out is the final fit
+    cost: float
+    penalties: tuple[float, ...]
+    seed: int
+
+
+@dataclass(frozen=True)
+class Weights:
+    by_block: list[np.ndarray]  # (features, labels)
+    bias: np.ndarray
+
+
+@dataclass(frozen=True)
+class Outcome:
+    held_scores: list[np.ndarray]  # for each split that holds rows out
+    weights: Weights | None
+
+
+def from_dual(job: Job, rows: np.ndarray, dual: np.ndarray, bias: np.ndarray) -> Weights:
+    """A kernel solution, (rows, labels), as weights on the features."""
+    spread = np.zeros((len(job.targets), job.labels), np.float32)
+    spread[rows] = dual
+    return Weights([np.float32(weight) * (matrix.T @ spread) for matrix, weight in job.blocks], bias)
