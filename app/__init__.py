@@ -1,0 +1,1 @@
+"""The HTTP service. Internal: the public interface is the routes and settings."""

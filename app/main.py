@@ -1,0 +1,15 @@
+"""`uvicorn app.main:app`."""
+
+import sys
+
+from app.factory import create_app, limit_threads
+from app.settings import load_settings
+from models.errors import FirstlangError
+
+try:
+    settings = load_settings()
+    limit_threads(settings)
+    app = create_app(settings)
+except FirstlangError as error:
+    print(f"Error: {error}", file=sys.stderr)
+    sys.exit(3)  # uvicorn's code for a failed start, on which it stops instead of starting another worker

@@ -1,0 +1,71 @@
+"""The server's settings, from FIRSTLANG_* variables."""
+
+import difflib
+import json
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from models.audio.decoding import MAX_BYTES, MAX_SECONDS
+from models.errors import FirstlangError
+from models.sample import MAX_CHARACTERS
+
+PREFIX = "FIRSTLANG_"
+READ_ELSEWHERE = ("ENCODER_DIR", "DEVICE", "CACHE_DIR")  # by the models and by training, with no server
+Positive = Annotated[int, Field(gt=0)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    bundle: Path | None = None
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=0, le=65535)
+    workers: Positive = 1
+    threads: Positive | None = None
+    priors: Annotated[Literal["uniform"] | dict[str, float] | None, NoDecode] = None
+
+    max_characters: Positive = MAX_CHARACTERS
+    max_batch: Positive = 256
+    max_body_bytes: Positive = 16_000_000
+    max_audio_bytes: Positive = MAX_BYTES
+    max_audio_seconds: float = Field(MAX_SECONDS, gt=0)
+    max_waiting: Positive = 128
+    max_waiting_slow: Positive = 16
+    upload_seconds: float = Field(120, gt=0)
+    stop_seconds: Positive = 30
+
+    api_keys: Annotated[list[SecretStr], NoDecode] = []
+    cors_origins: Annotated[list[str], NoDecode] = []
+    log_requests: bool = True
+
+    @field_validator("api_keys", "cors_origins", mode="before")
+    @classmethod
+    def _from_commas(cls, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        items = json.loads(value) if value.startswith("[") else [item.strip() for item in value.split(",")]
+        if not any(items):
+            raise ValueError("lists nothing; unset it, or give values separated by commas")
+        return [item for item in items if item]
+
+    @field_validator("priors", mode="before")
+    @classmethod
+    def _from_json(cls, value: Any) -> Any:
+        return json.loads(value) if isinstance(value, str) and value.startswith("{") else value
+
+
+def load_settings() -> Settings:
+    known = [PREFIX + name.upper() for name in (*Settings.model_fields, *READ_ELSEWHERE)]
+    for name in map(str.upper, os.environ):
+        if name.startswith(PREFIX) and name not in known:
+            closest = difflib.get_close_matches(name, known, n=1, cutoff=0)[0]
+            raise FirstlangError(f"{name} is not a setting; did you mean {closest}?")
+    try:
+        return Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise FirstlangError(f"{PREFIX}{str(first['loc'][0]).upper()}: {first['msg']}") from None
