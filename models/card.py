@@ -47,4 +47,6 @@ def _track(name: str, track: Track) -> str:
     ]
     header = ["| Model | Accuracy | Macro-F1 | Log loss | Calibration error | Coverage |", "|---" * 6 + "|"]
     table = "\n".join(header + rows)
-    return "\n\n".join([f"## {name}", f"Trained on: {labels}.", f"Measured on {track.measured_by}.", table, *track.notes])
+    return "\n\n".join(
+        [f"## {name}", f"Trained on: {labels}.", f"Measured on {track.measured_by}.", table, *track.notes]
+    )

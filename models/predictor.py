@@ -130,7 +130,9 @@ class Predictor:
             names = factor_tracks(inputs, ())  # the speech track lacks it, but the transcript may have it
         offered = {m for name in (joint, *names) if name in tracks for m in tracks[name].models}
         if model not in {None, PRODUCT, *offered}:
-            raise InputError("model", f"there is no such model for these inputs; choose from {', '.join(sorted(offered))}")
+            raise InputError(
+                "model", f"there is no such model for these inputs; choose from {', '.join(sorted(offered))}"
+            )
         if len(names) == 1:
             return self.route(inputs)
         return self._product(inputs, [(n, model if model in tracks[n].models else tracks[n].default) for n in names])
@@ -176,7 +178,12 @@ class Predictor:
         return [Notice("text_cut", f"The neural model read only the start of the {name}.") for name in sorted(cut)]
 
     def _explain(
-        self, sample: Sample, route: Route, log_prior: np.ndarray, allowed: np.ndarray | None, before: np.ndarray
+        self,
+        sample: Sample,
+        route: Route,
+        log_prior: np.ndarray,
+        allowed: np.ndarray | None,
+        before: np.ndarray,
     ) -> list[Passage]:
         label = int(before.argmax())
         budget = explaining.NEURAL if route.needs_torch else explaining.LINEAR
@@ -185,7 +192,9 @@ class Predictor:
 
             def rescore(text: str, name: str = name) -> float:
                 changed = replace(sample, encodings={}, **{name: text})  # type: ignore[arg-type]
-                return float(self.probabilities(route, self.bundle.preparation.read(changed), log_prior, allowed)[label])
+                return float(
+                    self.probabilities(route, self.bundle.preparation.read(changed), log_prior, allowed)[label]
+                )
 
             text = getattr(sample, name)
             read = self.bundle.preparation.cut.get(name, len(text))

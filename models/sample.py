@@ -26,6 +26,7 @@ class Sample:
     ivector: np.ndarray | None = None
     extractor: str | None = None
     seconds: float | None = None  # of speech, where the vector was made from a recording here
+    unheard: bool = False  # it came with a recording that the bundle has no embedder for
     encodings: dict[str, np.ndarray] = field(default_factory=dict)  # a text encoder's output, if it is known
 
     @property

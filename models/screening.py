@@ -34,6 +34,8 @@ def check_sample(bundle: Bundle, sample: Sample, max_characters: int) -> None:
 
 def screen(bundle: Bundle, sample: Sample, reading: Reading) -> tuple[tuple[str, ...], list[Notice]]:
     usable, notices = [], []
+    if sample.unheard:
+        notices.append(Notice("unused_input", "The audio was left out: this bundle was not trained on recordings."))
     for name in sample.inputs:
         if TRACK_OF[(name,)] not in bundle.tracks:
             tracks = ", ".join(bundle.tracks)
@@ -50,7 +52,9 @@ def screen(bundle: Bundle, sample: Sample, reading: Reading) -> tuple[tuple[str,
                 notices.append(Notice("short_audio", message))
     if not usable:
         field = field_name(sample, sample.inputs[0])
-        raise InputError(field, "no input is left to answer from. " + " ".join(f"{n.message} ({n.code})" for n in notices))
+        raise InputError(
+            field, "no input is left to answer from. " + " ".join(f"{n.message} ({n.code})" for n in notices)
+        )
     return tuple(usable), notices
 
 

@@ -66,7 +66,12 @@ def fit_temperature(evidence: np.ndarray, targets: np.ndarray, offsets: np.ndarr
 
 
 def fit_length_curve(
-    log_ratios: np.ndarray, log_prior: np.ndarray, targets: np.ndarray, lengths: np.ndarray, usual: float, floored: bool
+    log_ratios: np.ndarray,
+    log_prior: np.ndarray,
+    targets: np.ndarray,
+    lengths: np.ndarray,
+    usual: float,
+    floored: bool,
 ) -> LengthCurve:
     """`usual` is the median length, from which the calibration of whole documents must stand."""
     if not 1 < usual < np.inf:

@@ -10,7 +10,7 @@ from models.bundle import Bundle
 from models.combiners import Vote
 from models.errors import FirstlangError, InputError
 from models.options import Options
-from models.sample import OTHER, TRACK_OF, Sample
+from models.sample import OTHER, TRACK_OF, Sample, label_key
 from models.screening import check_sample
 from training.cohort import Run
 from training.combining import FittedTrack
@@ -61,7 +61,9 @@ def for_training(corpus: Corpus, run: Run) -> tuple[Corpus, list[Document]]:
     dev = list(corpus.part(DEV).documents)
     if not dev or not corpus.part(TRAIN).documents:
         say("There is no dev set, so a fifth of the training documents judge the votes that ask for one.")
-        dev = [d for d, fold in zip(corpus.documents, assign_folds(corpus.documents, 5, run.seed), strict=True) if not fold]
+        dev = [
+            d for d, fold in zip(corpus.documents, assign_folds(corpus.documents, 5, run.seed), strict=True) if not fold
+        ]
     return corpus.with_documents(apart_from(corpus.documents, dev)), dev
 
 
@@ -106,6 +108,12 @@ def evaluate_bundle(bundle: Bundle, documents: Sequence[Document], options: Opti
             f"nothing can be scored: the bundle has {', '.join(bundle.tracks)} models for {', '.join(bundle.labels)}"
         )
     return Evaluation(scored, f"the bundle {bundle.name} on {' and '.join(scored)} documents", bundle)
+
+
+def as_known_to(bundle: Bundle, languages: Sequence[str]) -> list[str] | None:
+    """--languages in the bundle's labels; one that it doesn't know is its `Other`."""
+    known = {label_key(label): label for label in bundle.labels}
+    return list(dict.fromkeys(known.get(label_key(name), OTHER) for name in languages)) or None
 
 
 def _on_parts(corpus: Corpus, run: Run, options: Options) -> Evaluation:

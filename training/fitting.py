@@ -48,7 +48,10 @@ def fit_members(corpus: Corpus, run: Run, only_half: int | None = None) -> Membe
 def embedded(documents: Sequence[Document], embedder: Embedder | None) -> list[Document]:
     """Each recording's vector, as /embed/audio would give it."""
     return [
-        replace(d, sample=replace(d.sample, ivector=embedder.project(d.recording.whole), seconds=d.recording.seconds))
+        replace(
+            d,
+            sample=replace(d.sample, ivector=embedder.project(d.recording.whole), seconds=d.recording.seconds),
+        )
         if embedder and d.recording
         else d
         for d in documents

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from models.bundle import Bundle
 from models.errors import FirstlangError, InputError
-from models.sample import INPUTS, IVECTOR, MAX_CHARACTERS, TEXT_INPUTS, label_key
+from models.sample import INPUTS, IVECTOR, MAX_CHARACTERS, OTHER, TEXT_INPUTS, label_key
 from models.text.normalising import normalise
 from models.vectors import check_vector
 from training.corpus import DEV, TEST, TRAIN, Corpus, Document
-from training.labels import read_label_map, spellings, track_labels
+from training.labels import authors_by_label, read_label_map, spellings, track_labels
 from training.progress import say, task, warn
 from training.readers.paths import read_documents
 from training.readers.records import key_of
@@ -41,7 +42,7 @@ def max_characters() -> int:
 
 
 def load_corpus(paths: Sequence[Path], options: CorpusOptions, dev: Path | None = None) -> Corpus:
-    documents = load_labelled(paths, options, dev)
+    documents = _load_labelled(paths, options, dev)
     labels = track_labels(documents, options.other_below, ", ".join(map(str, paths)))
     if not labels:
         raise FirstlangError(f"{paths[0]}: has only a test part, so nothing to train on")
@@ -51,10 +52,19 @@ def load_corpus(paths: Sequence[Path], options: CorpusOptions, dev: Path | None 
     return Corpus(with_recordings(documents), labels, _extractor(documents))
 
 
-def load_labelled(
+def load_for_bundle(paths: Sequence[Path], options: CorpusOptions, bundle: Bundle) -> list[Document]:
+    """A test set. Labels may be rare here, and take the bundle's spelling."""
+    documents = _load_labelled(paths, options, known=bundle.labels)
+    authors = authors_by_label(documents)
+    documents = [replace(d, label=OTHER) if authors[d.label or ""] < options.other_below else d for d in documents]
+    counts = Counter(document.label for document in documents).most_common()
+    say(f"{len(documents):,} documents; " + ", ".join(f"{label} {count:,}" for label, count in counts))
+    return with_recordings(documents) if bundle.vectors and bundle.vectors.embedder else documents
+
+
+def _load_labelled(
     paths: Sequence[Path], options: CorpusOptions, dev: Path | None = None, known: Sequence[str] = ()
 ) -> list[Document]:
-    """`known` labels keep their spelling."""
     documents = load_inputs(paths, options)
     if dev:
         documents = [replace(d, part=TRAIN) if d.part == DEV else d for d in documents]

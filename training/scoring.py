@@ -104,7 +104,16 @@ def _score_inputs(
         probabilities[name], chosen[name] = found[:, columns], candidates(found, route.thresholds)[:, columns]
     prior = np.exp(predictor.wanted_prior(default, options, allowed, []))[columns]
     priors = np.tile(prior / prior.sum(), (len(documents), 1))
-    return Scored(inputs, tuple(languages), documents, targets, priors, probabilities, chosen, options.model or default.model)
+    return Scored(
+        inputs,
+        tuple(languages),
+        documents,
+        targets,
+        priors,
+        probabilities,
+        chosen,
+        options.model or default.model,
+    )
 
 
 def _readings(bundle: Bundle, documents: list[Document], inputs: tuple[str, ...]) -> list[Reading]:

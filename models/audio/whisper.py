@@ -28,7 +28,11 @@ def frames(speech: np.ndarray) -> np.ndarray:
     windows = 1 if seconds < SPLIT_FROM else 2 * int(np.ceil(seconds / (2 * LONGEST_WINDOW)))
     with torch.inference_mode():
         spectrum = torch.stft(
-            torch.from_numpy(speech), _TRANSFORM, _HOP, window=torch.hann_window(_TRANSFORM), return_complex=True
+            torch.from_numpy(speech),
+            _TRANSFORM,
+            _HOP,
+            window=torch.hann_window(_TRANSFORM),
+            return_complex=True,
         )
         mel = (filters @ (_POWER * spectrum[:_BINS].abs() ** 2)).clamp(min=1e-10).log10()
         mel = ((mel.clamp(min=mel.max() - 8) + 4) / 4).to(encoder.device)

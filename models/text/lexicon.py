@@ -89,7 +89,12 @@ def _lines(name: str) -> list[str]:
 def _rule(fields: list[str], numbers: dict[str, int]) -> list[int]:
     old, new, template, *arguments = fields
     conditions = [
-        [is_word, first, last, int(hash_words([value.lower()]).view(np.int64)[0]) if is_word else numbers[value]]
+        [
+            is_word,
+            first,
+            last,
+            int(hash_words([value.lower()]).view(np.int64)[0]) if is_word else numbers[value],
+        ]
         for (is_word, first, last), value in zip(_TEMPLATES[template], arguments, strict=False)
     ]
     return [numbers[old], numbers[new], *conditions[0], *conditions[-1]]

@@ -90,7 +90,12 @@ class NgramTable:
             directories.append(directory_of(self.keys[key : key + size]))
             entries = len(directories[-1])
             layout.append([*parse_space(name), key, key + size, entry, entry + entries, row, 1 + columns, column])
-            key, entry, row, column = key + size, entry + entries, row + size * (1 + columns), column + columns
+            key, entry, row, column = (
+                key + size,
+                entry + entries,
+                row + size * (1 + columns),
+                column + columns,
+            )
         # Read-only whether mapped or not, so that one compiled signature serves both.
         keys, rows = self.keys.view(np.uint64), self.rows.view(np.int16)
         keys.flags.writeable = rows.flags.writeable = False

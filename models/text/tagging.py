@@ -7,7 +7,9 @@ from models.text.hashing import find, hash_span
 from models.text.lexicon import OUTSIDE, TAGS, Lexicon
 from models.text.tokenising import DIGIT, MARK, UPPER
 
-NN, NNS, NNP, NNPS, RB, VBG, VBN, CD, SYM, STOP = map(TAGS.index, "NN NNS NNP NNPS RB VBG VBN CD SYM .".split())
+NN, NNS, NNP, NNPS, RB, VBG, VBN, CD, SYM, STOP = map(
+    TAGS.index, ["NN", "NNS", "NNP", "NNPS", "RB", "VBG", "VBN", "CD", "SYM", "."]
+)
 _D, _E, _G, _L, _N, _S, _Y = map(ord, "deglnsy")
 _MARGIN = 3
 

@@ -25,7 +25,10 @@ def read(data: Path) -> list[Document]:
         vectors = next((read_vectors(file) for file in files if file.is_file()), {})
         essays, transcripts = (_originals(data / name / part) for name in ("essays", "speech_transcriptions"))
         for row in rows:
-            texts = [read_text(file) if (file := folder / f"{row.id}.txt").is_file() else None for folder in (essays, transcripts)]
+            texts = [
+                read_text(file) if (file := folder / f"{row.id}.txt").is_file() else None
+                for folder in (essays, transcripts)
+            ]
             prompt = row.columns.get("essay_prompt") or row.columns.get("speech_prompt", "")
             documents.append(
                 Document(

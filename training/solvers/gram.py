@@ -46,7 +46,9 @@ def ridge(kernel: np.ndarray, wanted: np.ndarray, penalty: float) -> tuple[np.nd
     return solved[:, :-1] - solved[:, -1:] * bias, bias
 
 
-def one_against_the_rest(kernel: np.ndarray, targets: np.ndarray, labels: int, cost: float) -> tuple[np.ndarray, np.ndarray]:
+def one_against_the_rest(
+    kernel: np.ndarray, targets: np.ndarray, labels: int, cost: float
+) -> tuple[np.ndarray, np.ndarray]:
     """SVMlight's defaults: hinge loss, and C is 1 over the vectors' mean squared length."""
     dual, bias = np.zeros((len(targets), labels), np.float32), np.zeros(labels)
     c = 1 / (kernel.diagonal().mean() or 1)

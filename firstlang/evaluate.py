@@ -1,0 +1,80 @@
+"""`firstlang evaluate`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from firstlang import flags
+from models.errors import FirstlangError
+
+if TYPE_CHECKING:
+    from training.loading import CorpusOptions
+
+
+@flags.with_corpus_flags
+def evaluate(
+    options: "CorpusOptions",
+    corpora: flags.Corpora,
+    bundle: Annotated[Path | None, Option(metavar="DIR", help="Score this bundle instead of training.")] = None,
+    recipe: flags.RecipeName = None,
+    folds: Annotated[int | None, Option(min=2, metavar="K", help="Outer folds. Default: the parts, else 5.")] = None,
+    dev: flags.Dev = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    report: Annotated[Path | None, Option(metavar="FILE.html", help="Write a self-contained report.")] = None,
+    table: Annotated[Path | None, Option(metavar="FILE", help="Write the recipe's table: csv, md or tex.")] = None,
+    predictions: Annotated[Path | None, Option(metavar="FILE", help="Write each document's probabilities.")] = None,
+    priors: flags.UniformPriors = None,
+    audit: Annotated[bool, Option(help="Check for shortcuts: prompt, level, length and names.")] = True,
+    seed: flags.Seed = 0,
+    jobs: flags.Jobs = -1,
+    device: flags.Device = None,
+    scheduler: flags.Scheduler = None,
+) -> None:
+    """Measure a recipe, or a saved bundle, on documents that it was not fitted on."""
+    from firstlang import printing
+    from models.options import Options
+    from training import evaluation, loading, results, tables
+    from training.audit import audit_corpus, audit_test_corpus
+    from training.progress import warn
+    from training.solvers.running import cluster
+
+    if bundle and (recipe or folds or dev):
+        raise FirstlangError("--bundle scores a saved bundle, so it takes no --recipe, --folds or --dev")
+    flags.check_output(report, "--report", (".html", ".htm"))
+    flags.check_output(table, "--table", tables.SUFFIXES)
+    flags.check_output(predictions, "--predictions", tables.SUFFIXES)
+    run = flags.start_run(recipe, seed, jobs, device)
+
+    with cluster(scheduler):
+        if bundle:
+            opened = flags.open_bundle(bundle)
+            documents = loading.load_for_bundle(corpora, options, opened)
+            languages = evaluation.as_known_to(opened, options.languages)
+            result = evaluation.evaluate_bundle(opened, documents, Options(languages=languages, priors=priors))
+            audits = audit_test_corpus(result, run) if audit and (report or not as_json) else {}
+        else:
+            corpus = loading.load_corpus(corpora, options, dev)
+            result = evaluation.evaluate_recipe(corpus, run, folds, Options(priors=priors))
+            audits = audit_corpus(corpus, run) if audit else {}
+
+    rows, note = results.table(result, run.recipe)
+    if as_json:
+        print(json.dumps({**results.as_json(result), "audit": {name: asdict(a) for name, a in audits.items()}}))
+    else:
+        printing.print_evaluation(result, audits)
+        if result.not_nested:
+            printing.print_line(note)
+            printing.print_rows(rows)
+    for warning in (warning for found in audits.values() for warning in found.warnings):
+        warn(warning)
+    if table:
+        tables.write_table(table, rows, note)
+    if predictions:
+        tables.write_table(predictions, results.prediction_rows(result))
+    if report:
+        from training.report.rendering import render_report
+
+        report.write_text(render_report(result, audits, [path.name for path in corpora]), encoding="utf-8")

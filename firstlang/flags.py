@@ -1,0 +1,89 @@
+"""Flags that several commands share."""
+
+import inspect
+import os
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from models.errors import FirstlangError
+
+if TYPE_CHECKING:
+    from models.bundle import Bundle
+    from training.cohort import Run
+    from training.loading import CorpusOptions
+
+Corpora = Annotated[list[Path], Argument(metavar="CORPUS...", help="Tables or corpus folders; they are pooled.")]
+BundleFolder = Annotated[
+    Path | None, Option("--bundle", metavar="DIR", envvar="FIRSTLANG_BUNDLE", help="Default: the starter.")
+]
+RecipeName = Annotated[str | None, Option("--recipe", metavar="NAME|FILE", help="A built-in recipe or a TOML file.")]
+Dev = Annotated[Path | None, Option(metavar="CORPUS", help="A dev set.")]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="The same seed repeats the result on a CPU.")]
+Jobs = Annotated[int, Option(min=-1, help="Fits to run at once; -1 uses every core.")]
+Device = Annotated[str | None, Option(help="For torch: cpu, cuda, cuda:1. Default: a GPU if there is one.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Fit on this Dask cluster.")]
+UniformPriors = Annotated[Literal["uniform"] | None, Option(help="Treat all labels as equally common.")]
+
+
+def _corpus_options(
+    text_column: Annotated[str | None, Option(metavar="COLUMN", help="The column of essays.")] = None,
+    label_column: Annotated[str | None, Option(metavar="COLUMN", help="The column of first languages.")] = None,
+    author_column: Annotated[str | None, Option(metavar="COLUMN", help="The column that names the writer.")] = None,
+    group_by: Annotated[str | None, Option(metavar="COLUMN", help="Hold out whole groups of this column.")] = None,
+    languages: Annotated[str, Option(metavar="A,B", help="Only these labels.", show_default=False)] = "",
+    label_map: Annotated[Path | None, Option(metavar="FILE", help="Lines of old,new; no new drops the rows.")] = None,
+    other_below: Annotated[int, Option(min=0, metavar="N", help="Labels with fewer authors become Other.")] = 0,
+    ivectors: Annotated[Path | None, Option(metavar="PATH", help="Vectors by id: JSON, .ark or .npy files.")] = None,
+    extractor: Annotated[str | None, Option(metavar="NAME", help="What made the vectors.")] = None,
+) -> "CorpusOptions":
+    from training.loading import CorpusOptions
+    from training.readers.table import Columns
+
+    names = [name.strip() for name in languages.split(",") if name.strip()]
+    columns = Columns(text_column, label_column, author_column)
+    return CorpusOptions(columns, group_by, names, label_map, other_below, ivectors, extractor)
+
+
+def with_corpus_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer the corpus flags in place of the command's first parameter, which gets them as one object."""
+    shared = inspect.signature(_corpus_options).parameters
+    parameters = [*list(inspect.signature(command).parameters.values())[1:], *shared.values()]
+
+    @wraps(command)
+    def run(**flags: Any) -> None:
+        options = _corpus_options(**{name: flags.pop(name) for name in shared})
+        command(options, **flags)
+
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def open_bundle(folder: Path | None) -> "Bundle":
+    from models.storage import STARTER, load_bundle
+
+    return load_bundle(folder or STARTER)
+
+
+def start_run(recipe: str | None, seed: int, jobs: int, device: str | None) -> "Run":
+    from training.cohort import Run
+    from training.recipe import load_recipe
+
+    if device:
+        os.environ["FIRSTLANG_DEVICE"] = device
+    return Run(load_recipe(recipe or "default"), seed, jobs or -1)
+
+
+def check_output(path: Path | None, flag: str, suffixes: tuple[str, ...]) -> None:
+    """Before the work, so that a slip in a name doesn't cost an hour."""
+    if path is None:
+        return
+    if path.suffix.lower() not in suffixes:
+        raise FirstlangError(f"{flag} {path}: the extension picks the format; use {', '.join(suffixes)}")
+    if path.is_dir():
+        raise FirstlangError(f"{flag} {path}: is a folder; name a file")
+    path.parent.mkdir(parents=True, exist_ok=True)

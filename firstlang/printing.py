@@ -1,0 +1,72 @@
+"""Results as tables on standard output."""
+
+from dataclasses import astuple
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from models.bundle import Bundle
+from models.card import CAUTION
+from models.combiners import Gaussians, Vote
+from training.audit import Audit
+from training.evaluation import Evaluation
+from training.results import FIGURES, Rows, language_rows, model_rows
+from training.tables import shown
+
+UNWRAPPED = 1000  # a narrow terminal would otherwise cut figures short
+
+
+def print_line(text: str = "", style: str | None = None) -> None:
+    Console(markup=False, emoji=False, highlight=False, soft_wrap=True).print(text, style=style)
+
+
+def print_rows(rows: Rows) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for header, example in zip(rows[0], rows[1], strict=True):
+        table.add_column(Text(str(header)), justify="left" if isinstance(example, str) else "right")
+    for row in rows[1:]:
+        table.add_row(*(Text(shown(cell)) for cell in row))
+    Console(width=UNWRAPPED).print(table)
+    print_line()
+
+
+def print_bundle(bundle: Bundle, voters: bool) -> None:
+    print_line(f"Bundle {bundle.name}\n", "bold")
+    for name, track in bundle.tracks.items():
+        print_line(f"{name}: the default model is {track.default}", "bold")
+        print_line(", ".join(f"{label} {count:,}" for label, count in zip(track.labels, track.counts, strict=True)))
+        print_line(" ".join([f"Measured on {track.measured_by}.", *track.notes]))
+        print_rows([["Model", *FIGURES], *([m, *astuple(model.figures)] for m, model in track.models.items())])
+        for model_name, model in track.models.items() if voters else ():
+            if isinstance(model.combiner, Gaussians):
+                print_line(f"{model_name} is {model.members[0]}.\n")
+            elif isinstance(vote := model.combiner, Vote):
+                print_line(f"{model_name}: the first {len(model.members)} vote; accuracy is on what judged them.")
+                steps = enumerate(zip(vote.order, vote.accuracies, strict=True), start=1)
+                print_rows([["Size", "Voter", "Accuracy"], *([size, *step] for size, step in steps)])
+    if bundle.vectors:
+        print_line(f"Vectors: {bundle.vectors.length} numbers from {bundle.vectors.extractor}.")
+    if credits := bundle.provenance.recipe.get("credits", "").strip():
+        print_line(credits)
+    print_line(CAUTION)
+
+
+def print_evaluation(evaluation: Evaluation, audits: dict[str, Audit]) -> None:
+    print_line(f"From {evaluation.method}.\n")
+    for part, tracks in evaluation.parts.items():
+        for name, scored in tracks.items():
+            print_line(
+                f"{name} ({part}): {len(scored.documents):,} documents; default model {scored.default}",
+                "bold",
+            )
+            rows = model_rows(scored)
+            priors = ["(priors)", *astuple(scored.prior_figures)]
+            print_rows([*rows, priors + [None] * (len(rows[0]) - len(priors))])
+            print_rows(language_rows(scored, scored.default))
+            confusion = zip(scored.labels, scored.confusion(scored.default).tolist(), strict=True)
+            print_rows([["True \\ predicted", *scored.labels], *([label, *row] for label, row in confusion)])
+    for name, audit in audits.items():
+        print_line(f"Shortcut audit of {name}: {audit.method}", "bold")
+        print_rows([["Check", "Accuracy"], *map(list, audit.accuracies.items())])

@@ -1,0 +1,133 @@
+"""An evaluation as JSON and as rows for tables."""
+
+from dataclasses import asdict, astuple
+from typing import Any
+
+from training import metrics
+from training.corpus import DEV, TEST
+from training.evaluation import FOLDS, OTHER_WORDS, Evaluation
+from training.recipe import Recipe
+from training.scoring import Scored
+
+FIGURES = ("Accuracy", "Macro-F1", "Log loss", "Calibration error", "Coverage")
+NOT_NESTED = "CV is not nested, as in the paper: voters were chosen on the same predictions that it scores."
+Rows = list[list[Any]]
+
+
+def as_json(evaluation: Evaluation) -> dict[str, Any]:
+    parts = {part: _tracks_json(tracks) for part, tracks in evaluation.parts.items()}
+    return {
+        "method": evaluation.method,
+        "tracks": list(parts.values())[-1],
+        **({"parts": parts} if len(parts) > 1 else {}),
+    }
+
+
+def _tracks_json(tracks: dict[str, Scored]) -> dict[str, Any]:
+    result = {name: _scored_json(scored) for name, scored in tracks.items()}
+    if OTHER_WORDS in result:
+        result["ivector"]["other_words"] = result.pop(OTHER_WORDS)
+    return result
+
+
+def _scored_json(scored: Scored) -> dict[str, Any]:
+    models: dict[str, dict[str, Any]] = {}
+    for model, figures in scored.figures.items():
+        keys = ("precision", "recall", "f1", "documents")
+        languages = {row[0]: dict(zip(keys, row[1:], strict=True)) for row in language_rows(scored, model)[1:]}
+        models[model] = {
+            **asdict(figures),
+            "languages": languages,
+            "confusion": scored.confusion(model).tolist(),
+        }
+    for model, accuracy in scored.training_accuracy.items():
+        models[model]["training_accuracy"] = accuracy
+    head = {"documents": len(scored.documents), "default": scored.default, "labels": scored.labels}
+    return {**head, "priors": asdict(scored.prior_figures), "models": models}
+
+
+def model_rows(scored: Scored) -> Rows:
+    rows: Rows = [
+        ["Model", *FIGURES],
+        *([model, *astuple(figures)] for model, figures in scored.figures.items()),
+    ]
+    if scored.training_accuracy:
+        rows = [
+            [*rows[0], "Training accuracy"],
+            *([*row, scored.training_accuracy.get(row[0])] for row in rows[1:]),
+        ]
+    return rows
+
+
+def language_rows(scored: Scored, model: str) -> Rows:
+    table = scored.confusion(model)
+    columns = zip(scored.labels, metrics.precision_recall_f1(table).tolist(), table.sum(axis=1).tolist(), strict=True)
+    return [
+        ["Language", "Precision", "Recall", "F1", "Documents"],
+        *([x, *values, n] for x, values, n in columns),
+    ]
+
+
+def table(evaluation: Evaluation, recipe: Recipe | None) -> tuple[Rows, str]:
+    """The rows that the recipe asks for, and a note on them."""
+    if recipe and recipe.table == "paper":
+        return _rounded(paper_rows(evaluation, recipe)), NOT_NESTED
+    rows: Rows = []
+    for part, tracks in evaluation.parts.items():
+        for track, scored in tracks.items():
+            if recipe and recipe.table == "languages":
+                for model, figures in scored.figures.items():
+                    header, *body = language_rows(scored, model)
+                    body.append(["Accuracy", None, None, figures.accuracy, len(scored.documents)])
+                    rows = rows or [["Part", "Track", "Model", *header]]
+                    rows += [[part, track, model, *row] for row in body]
+            else:
+                rows = rows or [["Part", "Track", "Model", *FIGURES]]
+                rows += [[part, track, model, *astuple(figures)] for model, figures in scored.figures.items()]
+    return _rounded(rows), f"From {evaluation.method}."
+
+
+def paper_rows(evaluation: Evaluation, recipe: Recipe) -> Rows:
+    """Accuracies, in the columns that the corpus has labels for."""
+    accuracies = {
+        part: {track: {m: f.accuracy for m, f in scored.figures.items()} for track, scored in tracks.items()}
+        for part, tracks in evaluation.parts.items()
+    }
+    named = {
+        "Dev": accuracies.get(DEV),
+        "CV (not nested)": evaluation.not_nested,
+        "Test": accuracies.get(TEST),
+        "Outer folds": accuracies.get(FOLDS),
+    }
+    columns = {title: column for title, column in named.items() if column}
+    tracks = [track for track in ("essay", "speech", "fusion") if track in evaluation.not_nested]
+    return [
+        ["Track", "System", *columns],
+        *(
+            [
+                track,
+                recipe.models[model].title or model,
+                *(c.get(track, {}).get(model) for c in columns.values()),
+            ]
+            for track in tracks or evaluation.not_nested
+            for model in evaluation.not_nested[track]
+        ),
+    ]
+
+
+def prediction_rows(evaluation: Evaluation) -> Rows:
+    """A row for each document and model, with a column for each label's probability."""
+    everything = [(part, track, s) for part, tracks in evaluation.parts.items() for track, s in tracks.items()]
+    labels = list(dict.fromkeys(label for *_, scored in everything for label in scored.labels))
+    rows: Rows = [["id", "part", "track", "model", "true", "predicted", *labels]]
+    for part, track, scored in everything:
+        for model, probabilities in scored.probabilities.items():
+            for document, target, values in zip(scored.documents, scored.targets, probabilities, strict=True):
+                by_label = dict(zip(scored.labels, values.tolist(), strict=True))
+                outcome = [scored.labels[target], scored.labels[values.argmax()]]
+                rows.append([document.id, part, track, model, *outcome, *map(by_label.get, labels)])
+    return rows
+
+
+def _rounded(rows: Rows) -> Rows:
+    return [[round(cell, 4) if isinstance(cell, float) else cell for cell in row] for row in rows]
