@@ -117,7 +117,7 @@ def _score(
     hashes = np.empty(longest, np.uint64)
     found = np.empty(longest, np.uint32)
     values = np.empty(longest, np.float32)
-    scores = np.zeros(layout[-1, 9] + layout[-1, 8], np.float64)
+    scores = np.zeros(layout[-1, 9] + layout[-1, 8] - 1, np.float64)
     sums = np.empty(LANES, np.float32)
     hashed_view, hashed_order = -1, 0
     for space in range(len(layout)):
