@@ -43,7 +43,8 @@ def create_app(settings: Settings) -> FastAPI:
     for routes in (predict, audio, about):
         routes.add_routes(app, service)
     openapi.describe(app.openapi(), service)
-    app.add_middleware(Observing, metrics=service.metrics, log_requests=settings.log_requests)
+    paths = {"/", *app.openapi()["paths"]}
+    app.add_middleware(Observing, metrics=service.metrics, routes=paths, log_requests=settings.log_requests)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,

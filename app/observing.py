@@ -4,6 +4,7 @@ import re
 import secrets
 import time
 import traceback
+from collections.abc import Collection
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -17,13 +18,15 @@ _REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
 class Observing:
     """Plain ASGI, which costs a fraction of Starlette's BaseHTTPMiddleware."""
 
-    def __init__(self, app: ASGIApp, metrics: Metrics, log_requests: bool) -> None:
-        self.app, self.metrics, self.log_requests = app, metrics, log_requests
+    def __init__(self, app: ASGIApp, metrics: Metrics, routes: Collection[str], log_requests: bool) -> None:
+        self.app, self.metrics, self.routes, self.log_requests = app, metrics, routes, log_requests
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
         start, status = time.perf_counter(), 0
+        path = scope["path"].removeprefix(scope.get("root_path", ""))
+        route = path if path in self.routes else "other"  # any other path is a user's text
         given = next((value for name, value in scope["headers"] if name == b"x-request-id"), b"")
         request_id = given.decode() if _REQUEST_ID.fullmatch(given) else secrets.token_hex(8)
 
@@ -32,9 +35,7 @@ class Observing:
             if message["type"] == "http.response.start":
                 status, seconds = message["status"], time.perf_counter() - start
                 message["headers"] = [*message["headers"], (b"x-request-id", request_id.encode())]
-                # The route's pattern and not the path, which a user writes. Counted before the reply
-                # leaves, so that a scrape that follows it includes it.
-                route = getattr(scope.get("route"), "path", "other")
+                # Counted before the reply leaves, so that a scrape that follows it includes it.
                 self.metrics.count_request(route, status, seconds)
                 if self.log_requests:
                     log(

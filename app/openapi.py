@@ -19,7 +19,8 @@ ESSAY = (
 TRANSCRIPT = (
     "er yes i think that the best way for learning a language is to go in the country because er when you are "
     "there you must speak all the day with the people and erm in the school we did only the grammar so i was not "
-    "able to say nothing when i arrived but after some months it was much more easy for me"
+    "able to say nothing when i arrived but after some months it was much more easy for me and now "
+    "i am working in english every day so erm yes i would say to everybody just go and try"
 )
 SUMMARIES = {
     "essay": "From an essay",

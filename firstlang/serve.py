@@ -17,8 +17,7 @@ def serve(
     workers: Annotated[int | None, Option(min=1, help="Processes; they share the weights. Default: 1.")] = None,
 ) -> None:
     """Serve predictions over HTTP, and a page to try them."""
-    import uvicorn
-
+    from app.server import run_server
     from app.settings import PREFIX, load_settings
 
     # Workers are new processes, and read their settings from the environment.
@@ -31,14 +30,4 @@ def serve(
             if not os.environ.get("PROMETHEUS_MULTIPROC_DIR"):
                 folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="firstlang-metrics-"))
                 os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        uvicorn.run(
-            "app.main:app",
-            host=settings.host,
-            port=settings.port,
-            workers=settings.workers,
-            http="app.draining:DrainingProtocol",
-            access_log=False,
-            timeout_graceful_shutdown=settings.stop_seconds,
-            timeout_worker_healthcheck=120,  # the first start compiles
-            app_dir=None,  # uvicorn would put the current folder first, and a user's app/ or models/ with it
-        )
+        run_server(settings)

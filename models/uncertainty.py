@@ -7,7 +7,7 @@ import numpy as np
 
 from models.arrays import Array
 from models.text.compiling import compiled
-from models.text.hashing import END, directory_of, find
+from models.text.hashing import END, SEED, directory_of, find, roll
 from models.text.views import BOW, Text
 
 COVERAGE = 0.9
@@ -55,7 +55,8 @@ class TextGuard:
 def _known(words: np.ndarray, keys: np.ndarray, directory: np.ndarray) -> int:
     known = 0
     for word in words:
-        known += keys[find(word, keys, directory)] == word
+        unigram = roll(SEED, word)
+        known += keys[find(unigram, keys, directory)] == unigram
     return known
 
 

@@ -95,7 +95,8 @@ def _audit(corpus: Corpus, track: str, input: str, run: Run) -> Audit:
         for name, accuracy in alone.items()
         if accuracy - chance > much
     ] + [
-        f"shortcut in {track}: {name}, accuracy falls from {full:.3f} to {accuracy:.3f}; the largest class gives {chance:.3f}"
+        f"shortcut in {track}: {name}, accuracy falls from {full:.3f} to {accuracy:.3f}; "
+        f"the largest class gives {chance:.3f}"
         for name, accuracy in without.items()
         if full - accuracy > much
     ]

@@ -10,7 +10,7 @@ from models.bundle import Bundle
 from models.combiners import Vote
 from models.errors import FirstlangError, InputError
 from models.options import Options
-from models.sample import OTHER, TRACK_OF, Sample, label_key
+from models.sample import OTHER, TRACKS, Sample, label_key
 from models.screening import check_sample
 from training.cohort import Run
 from training.combining import FittedTrack
@@ -201,9 +201,9 @@ def _check_against(bundle: Bundle, documents: Sequence[Document]) -> None:
     seen = set(bundle.provenance.seen.tolist())
     if repeated := sum(not seen.isdisjoint(document.fingerprints.values()) for document in documents):
         warn(f"the bundle was trained on {repeated} of these {len(documents)} documents, so the figures flatter it")
-    for inputs, name in TRACK_OF.items():
-        if len(inputs) == 1 and (track := bundle.tracks.get(name)):
-            if unknown := Counter(d.label for d in documents if d.has(name) and d.label not in track.labels):
-                fate = f"scored as {OTHER}" if OTHER in track.labels else "left out"
-                listed = ", ".join(f"{label} ({count})" for label, count in unknown.most_common())
-                warn(f"the {name} models don't know {listed}; those are {fate}. --languages narrows the test")
+    for name, track in bundle.tracks.items():
+        unknown = Counter(d.label for d in documents if d.has(name) and d.label not in track.labels)
+        if unknown and len(TRACKS[name]) == 1:
+            fate = f"scored as {OTHER}" if OTHER in track.labels else "left out"
+            listed = ", ".join(f"{label} ({count})" for label, count in unknown.most_common())
+            warn(f"the {name} models don't know {listed}; those are {fate}. --languages narrows the test")

@@ -127,9 +127,8 @@ def _relabelled(documents: list[Document], options: CorpusOptions, known: Sequen
     spelt = spellings(labels, known)
     present = {label_key(label) for label in (*labels, *known)} - {""}
     if absent := [name for name in options.languages if label_key(name) not in present]:
-        raise FirstlangError(
-            f"--languages: {', '.join(absent)} is not a label; choose from {', '.join(sorted(map(spelt.__getitem__, present)))}"
-        )
+        choices = ", ".join(sorted(spelt[key] for key in present))
+        raise FirstlangError(f"--languages: {', '.join(absent)} is not a label; choose from {choices}")
     wanted = set(map(label_key, options.languages)) or present
     keys = map(label_key, labels)
     return [replace(d, label=spelt[key]) for d, key in zip(documents, keys, strict=True) if key in wanted]

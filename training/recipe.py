@@ -135,20 +135,22 @@ def load_recipe(name_or_file: str, folder: Path = Path()) -> Recipe:
 
 
 def _read(path: Path, extended_by: tuple[Path, ...]) -> dict[str, Any]:
-    """A key replaces that of the recipe which it `extends`; `models` are added, and one set to false dropped."""
+    """A key replaces that of the recipes which it `extends`; `models` are added, and one set to false dropped."""
     try:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
         raise FirstlangError(f"{path}: is not TOML in UTF-8: {error}") from error
-    if "extends" not in values:
-        return values
-    parent = _locate(str(values.pop("extends")), path.parent)
-    if parent in (path, *extended_by):
-        raise FirstlangError(f"{path}: extends itself")
-    inherited, own = _read(parent, (path, *extended_by)), values.get("models", {})
-    if isinstance(own, dict):
-        values["models"] = {name: s for name, s in {**inherited.get("models", {}), **own}.items() if s is not False}
-    return {**inherited, **values}
+    parents = values.pop("extends", [])
+    layers = []
+    for name in parents if isinstance(parents, list) else [parents]:
+        if (parent := _locate(str(name), path.parent)) in (path, *extended_by):
+            raise FirstlangError(f"{path}: extends itself")
+        layers.append(_read(parent, (path, *extended_by)))
+    merged = {key: value for layer in (*layers, values) for key, value in layer.items()}
+    if isinstance(merged.get("models"), dict):
+        models = {name: spec for layer in (*layers, values) for name, spec in layer.get("models", {}).items()}
+        merged["models"] = {name: spec for name, spec in models.items() if spec is not False}
+    return merged
 
 
 def _locate(name_or_file: str, folder: Path) -> Path:

@@ -40,7 +40,7 @@ def read_records(path: Path, score: HeaderScore) -> Records:
     if suffix in (".xls", ".ods", ".numbers", ".parquet", ".docx", ".pdf"):
         raise FirstlangError(f"{path}: {suffix} files are not read; save it as CSV, xlsx or plain text")
     if suffix in (".json", ".jsonl", ".ndjson"):
-        return _json_records(path, decode_text(data))
+        return _json_records(path, decode_text(data), score)
     return _under_header(path, delimited_rows(path, decode_text(data), score), score)
 
 
@@ -121,10 +121,16 @@ def json_values(path: Path, text: str) -> list[Any]:
     return values
 
 
-def _json_records(path: Path, text: str) -> Records:
+def _is_vectors_by_id(value: Any, score: HeaderScore) -> bool:
+    return isinstance(value, dict) and not score(list(value)) and all(isinstance(v, list) for v in value.values())
+
+
+def _json_records(path: Path, text: str, score: HeaderScore) -> Records:
     values = json_values(path, text)
     if len(values) == 1 and isinstance(values[0], dict) and isinstance(values[0].get("items"), list):
         values = values[0]["items"]
+    elif len(values) == 1 and _is_vectors_by_id(values[0], score):
+        values = [{"id": id, "ivector": vector} for id, vector in values[0].items()]
     objects = [item for value in values for item in (value if isinstance(value, list) else [value])]
     for number, item in enumerate(objects, start=1):
         if not isinstance(item, dict):

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+DATA ?= ../shared/data
+BIN := .venv/bin
+export DATA
+
+.PHONY: serve install test lint starter bench
+
+serve: .venv/.serving
+	$(BIN)/firstlang serve $(ARGS)
+
+install: .venv/.everything
+
+test: .venv/.everything
+	$(BIN)/pytest -n 2 --dist loadfile -ra $(ARGS)
+
+lint: .venv/.everything
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+starter: .venv/.serving
+	$(BIN)/firstlang train $(DATA)/kupa-keys/all.csv $(DATA)/voice/transcripts.csv \
+		$(DATA)/accent-archive/recordings.csv --recipe starter --out models/starter \
+		--label-map training/recipes/starter-labels.csv --other-below 25 --group-by event
+	$(BIN)/python scripts/refresh_examples.py
+
+bench: .venv/.everything
+	$(BIN)/pip install --quiet -e ".[bench]"
+	$(BIN)/python -m benchmarks.speed docs/speed.png
+
+.venv/.serving: pyproject.toml
+	$(PYTHON) -m venv .venv
+	sh scripts/install-torch.sh $(BIN)/pip
+	$(BIN)/pip install --quiet -e ".[audio,neural]"
+	touch $@
+
+.venv/.everything: .venv/.serving
+	$(BIN)/pip install --quiet -e ".[audio,neural,dask,dev]"
+	touch $@

@@ -1,0 +1,131 @@
+"""Speed and accuracy beside scikit-learn and fastText, in one run: python -m benchmarks.speed [PLOT.png]"""
+
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import joblib
+import numpy as np
+import uvloop
+from matplotlib.figure import Figure
+
+from benchmarks import fast_text
+from benchmarks.data import FIRSTLANG, KUPA, corpus_at, essays_of, print_table, text_of
+from benchmarks.load import load, posts, running
+from benchmarks.twin import Twin
+from models.bundle import Bundle
+from models.predictor import Predictor
+from models.sample import Sample
+from models.storage import save_bundle
+from models.text.spaces import PAPER_SPACES
+from training.cohort import Run
+from training.evaluation import outer_splits
+from training.fitting import fit_bundle
+from training.recipe import Recipe, load_recipe
+
+VOTE, DEFAULT, TWIN, FASTTEXT = "firstlang, vote of 15", "firstlang, default", "scikit-learn, vote of 15", "fastText"
+ALL_VOTE = Recipe.model_validate({"name": "vote15", "models": {"vote": {"voters": PAPER_SPACES}}})
+LENGTH = 2000
+ROUNDS = 5
+HTTP_SECONDS = 10
+Predict = Callable[[str], dict[str, Any]]
+Result = TypeVar("Result")
+
+
+def ours(bundle: Bundle) -> Predict:
+    predictor = Predictor(bundle)
+    return lambda text: predictor.predict(Sample(text)).as_dict()
+
+
+def timed(work: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:
+    start = time.perf_counter()
+    return work(*arguments), time.perf_counter() - start
+
+
+def latencies(systems: dict[str, Predict], essays: Sequence[str]) -> dict[str, np.ndarray]:
+    """Median and 99th percentile in ms. Systems take turns, so that a busy spell hits them alike."""
+    seconds: dict[str, list[float]] = {name: [] for name in systems}
+    for _ in range(ROUNDS):
+        for name, predict in systems.items():
+            seconds[name] += [timed(predict, essay)[1] for essay in essays]
+    return {name: 1000 * np.quantile(values, [0.5, 0.99]) for name, values in seconds.items()}
+
+
+def over_http(command: list[str], essays: Sequence[str], **env: str) -> list[float]:
+    with running(command, **env) as server:  # type: ignore[arg-type]
+        uvloop.run(load(server.port, posts(essays), 8, 1))
+        tally = uvloop.run(load(server.port, posts(essays), 8, HTTP_SECONDS))
+        quantiles = 1000 * np.quantile(tally.seconds, [0.5, 0.99])
+        return [len(tally.seconds) / HTTP_SECONDS, *quantiles, server.megabytes(), server.start_seconds]
+
+
+def plot(path: Path, milliseconds: dict[str, np.ndarray], accuracy: dict[str, float]) -> None:
+    figure = Figure(figsize=(6.4, 3.4), layout="constrained")
+    axes = figure.subplots()
+    for name, (median, _) in milliseconds.items():
+        axes.scatter(median, accuracy[name], s=60, color="#1f5f8b" if "firstlang" in name else "#9aa5ad")
+        axes.annotate(name, (median, accuracy[name]), (0, 8), textcoords="offset points", ha="center")
+    axes.set(xscale="log", xlabel="Milliseconds for a 2,000-character essay", ylabel="Accuracy on KUPA-KEYS")
+    axes.margins(0.22)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=130)
+
+
+def main() -> None:
+    corpus = corpus_at(KUPA)
+    right: dict[str, list[bool]] = {}
+    training: dict[str, list[float]] = {}
+    settings: dict[str, Any] = {}
+    for split in outer_splits(corpus.documents, 5, 0)[0]:
+        train, held = ([corpus.documents[i] for i in rows] for rows in (split.train, split.held))
+        texts, labels = [text_of(d) for d in train], [d.label or "" for d in train]
+        # Tuned once, on texts that later folds hold out, which can only flatter fastText.
+        settings = settings or fast_text.tune(texts, labels)
+        fitted: dict[str, tuple[Any, float]] = {
+            VOTE: timed(fit_bundle, corpus.with_documents(train), Run(ALL_VOTE)),
+            DEFAULT: timed(fit_bundle, corpus.with_documents(train), Run(load_recipe("default"))),
+            TWIN: timed(Twin, texts, labels),
+            FASTTEXT: timed(fast_text.FastText, texts, labels, settings),
+        }
+        systems = {name: ours(m) if isinstance(m, Bundle) else m.predict for name, (m, _) in fitted.items()}
+        for name, predict in systems.items():
+            right.setdefault(name, []).extend(predict(text_of(d))["label"] == d.label for d in held)
+            training.setdefault(name, []).append(fitted[name][1])
+
+    essays = essays_of(LENGTH, held)
+    ms, accuracy = latencies(systems, essays), {name: float(np.mean(values)) for name, values in right.items()}
+    longer = latencies({DEFAULT: systems[DEFAULT]}, essays_of(10 * LENGTH, held))[DEFAULT]
+    seconds = {name: float(np.median(values)) for name, values in training.items()}
+    rows = [[name, accuracy[name], *ms[name], seconds[name]] for name in systems]
+    print_table("In one process", ["System", "Accuracy", "Median ms", "99th ms", "Training s"], rows)
+    print(f"\nfastText's settings: {settings}")
+
+    with tempfile.TemporaryDirectory() as folder:
+        joblib.dump(fitted[TWIN][0], f"{folder}/twin")
+        uvicorn = [sys.executable, "-m", "uvicorn", "--factory", "--no-access-log", "benchmarks.twin:create_app"]
+        http = {TWIN: over_http(uvicorn, essays, TWIN=f"{folder}/twin")}
+        for name in (VOTE, DEFAULT):
+            save_bundle(fitted[name][0], Path(folder) / "bundle")
+            http[name] = over_http([*FIRSTLANG, "serve", "--bundle", f"{folder}/bundle"], essays)
+        http["firstlang, starter"] = over_http([*FIRSTLANG, "serve"], essays)
+    header = ["System", "Requests a second", "Median ms", "99th ms", "Memory MB", "Start-up s"]
+    print_table("Over HTTP: one worker, 8 connections", header, [[name, *row] for name, row in http.items()])
+
+    ratios = [
+        ["Vote: times faster than scikit-learn", ms[TWIN][0] / ms[VOTE][0]],
+        ["Vote: times the requests a second", http[VOTE][0] / http[TWIN][0]],
+        ["Vote: times faster to train", seconds[TWIN] / seconds[VOTE]],
+        ["Default: times fastText's time", ms[DEFAULT][0] / ms[FASTTEXT][0]],
+        ["Default: points more accurate than fastText", 100 * (accuracy[DEFAULT] - accuracy[FASTTEXT])],
+        ["Default: times the time for ten times the text", longer[0] / ms[DEFAULT][0]],
+    ]
+    print_table("Ratios", ["Claim", "Measured"], ratios)
+    if sys.argv[1:]:
+        plot(Path(sys.argv[1]), ms, accuracy)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+import io
+import json
+import os
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from fastapi.testclient import TestClient
+from hypothesis import settings
+
+from app.factory import create_app
+from app.settings import Settings
+from firstlang.main import main
+from models import pretrained
+from models.errors import UnavailableError
+from models.storage import load_bundle
+from tests.invented import people, write_csv
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+ROOT = Path(__file__).parent.parent
+ALL_INPUTS = ("text", "transcript", "ivector")
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    def lines(self):
+        assert self.status == 0, self.err
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+def firstlang(*arguments):
+    """Runs the command in this process. A traceback fails the test."""
+    out, err = io.StringIO(), io.StringIO()
+    argv = mock.patch.object(sys, "argv", ["firstlang", *map(str, arguments)])
+    with (
+        argv,
+        mock.patch.dict(os.environ),
+        redirect_stdout(out),
+        redirect_stderr(err),
+        pytest.raises(SystemExit) as end,
+    ):
+        main()
+    return Outcome(end.value.code or 0, out.getvalue(), err.getvalue())
+
+
+def trained(folder, *corpora, recipe=None, flags=()):
+    if recipe:
+        (folder / "recipe.toml").write_text(recipe)
+        flags = ("--recipe", folder / "recipe.toml", *flags)
+    paths = [write_csv(folder / f"corpus{i}.csv", rows) for i, rows in enumerate(corpora)]
+    outcome = firstlang("train", *paths, "--out", folder / "bundle", *flags)
+    assert outcome.status == 0, outcome.err
+    return folder / "bundle"
+
+
+def client_for(bundle, **values):
+    return TestClient(create_app(Settings(bundle=bundle, log_requests=False, **values)))
+
+
+def need_encoder(name):
+    try:
+        pretrained.load("AutoConfig", name)
+    except UnavailableError:
+        pytest.skip(f"{name} can't be downloaded here")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    os.environ["FIRSTLANG_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = (ROOT / os.environ.get("DATA", "../shared/data")).resolve()
+    if not folder.is_dir():
+        pytest.skip("the real corpora are absent; DATA names their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def paired_folder(tmp_path_factory):
+    return trained(tmp_path_factory.mktemp("paired"), people(20, ALL_INPUTS), flags=("--extractor", "lab"))
+
+
+@pytest.fixture(scope="session")
+def essay_folder(tmp_path_factory):
+    return trained(tmp_path_factory.mktemp("essays"), people(20))
+
+
+@pytest.fixture(scope="session")
+def paired(paired_folder):
+    return load_bundle(paired_folder)
+
+
+@pytest.fixture(scope="session")
+def client(paired_folder):
+    return client_for(paired_folder)
+
+
+@pytest.fixture(scope="session")
+def starter():
+    return client_for(None)
+
+
+@pytest.fixture(scope="session")
+def stranger():
+    """A Polish speaker whom no bundle has seen."""
+    return {name: people(1, ALL_INPUTS, seed=9, habit=0.2)[1][name] for name in ALL_INPUTS}
