@@ -23,7 +23,7 @@ class Settings(BaseSettings):
 
     bundle: Path | None = None
     host: str = "127.0.0.1"
-    port: int = Field(8000, ge=0, le=65535)
+    port: int = Field(default=8000, ge=0, le=65535)
     workers: Positive = 1
     threads: Positive | None = None
     priors: Annotated[Literal["uniform"] | dict[str, float] | None, NoDecode] = None
@@ -32,10 +32,10 @@ class Settings(BaseSettings):
     max_batch: Positive = 256
     max_body_bytes: Positive = 16_000_000
     max_audio_bytes: Positive = MAX_BYTES
-    max_audio_seconds: float = Field(MAX_SECONDS, gt=0)
+    max_audio_seconds: float = Field(default=MAX_SECONDS, gt=0)
     max_waiting: Positive = 128
     max_waiting_slow: Positive = 16
-    upload_seconds: float = Field(120, gt=0)
+    upload_seconds: float = Field(default=120, gt=0)
     stop_seconds: Positive = 30
 
     api_keys: Annotated[list[SecretStr], NoDecode] = []

@@ -64,7 +64,7 @@ def guard_shares(vectors: Vectors, real: list[Document]) -> list[float]:
         rng.uniform(0, 1, size),
         rng.uniform(-1, 1, size),
         rng.normal(size=size),
-        np.linspace(*rng.uniform(-1, 1, (2, size[0])), size[1], axis=1),
+        np.linspace(rng.uniform(-1, 1, size[0]), rng.uniform(-1, 1, size[0]), size[1], axis=1),
     ]
     sets = [np.array([d.sample.ivector for d in embedded(real, vectors.embedder)]), *(v * scales for v in made_up)]
     return [float(np.mean([vectors.guard.is_unfamiliar(vector) for vector in unit_length(v)])) for v in sets]

@@ -6,13 +6,13 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
-from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
 import psutil
 
 from benchmarks.data import FIRSTLANG, print_table
+from models.text.lexicon import textblob_lines
 
 # people, labels, essay characters, with a transcript and a vector, recipe
 CASES = {
@@ -29,8 +29,7 @@ DIMENSIONS = 800
 def generate(path: Path, people: int, labels: int, characters: int, speech: bool) -> None:
     """Words at their English frequencies, tilted for each label, with one in thirty misspelt."""
     rng = np.random.default_rng(0)
-    lines = distribution("textblob").locate_file("textblob/en/en-spelling.txt").read_text().splitlines()
-    entries = [line.split() for line in lines if line and not line.startswith(";")]
+    entries = [line.split() for line in textblob_lines("en-spelling.txt")]
     words = [word for word, _ in entries] + [",", "."]
     counts = np.array([float(count) for _, count in entries] + [50_000, 50_000])
     cumulative = (counts * np.exp(0.25 * rng.normal(size=(labels, len(words))))).cumsum(axis=1)

@@ -55,7 +55,7 @@ def latencies(systems: dict[str, Predict], essays: Sequence[str]) -> dict[str, n
 
 
 def over_http(command: list[str], essays: Sequence[str], **env: str) -> list[float]:
-    with running(command, **env) as server:  # type: ignore[arg-type]
+    with running(command, **env) as server:
         uvloop.run(load(server.port, posts(essays), 8, 1))
         tally = uvloop.run(load(server.port, posts(essays), 8, HTTP_SECONDS))
         quantiles = 1000 * np.quantile(tally.seconds, [0.5, 0.99])

@@ -1,16 +1,20 @@
 """The starter under overload, restarts and a stop: python -m benchmarks.steadiness"""
 
 import asyncio
+import re
 import signal
 from pathlib import Path
 from typing import Any
 
+import httpx
 import numpy as np
 import psutil
 import uvloop
 
+from benchmarks.audio import encoded
 from benchmarks.data import FIRSTLANG, KUPA, corpus_at, essays_of, print_table
 from benchmarks.load import Server, Tally, load, posts, running
+from models.audio.decoding import RATE
 
 LIVE = [b"GET /health/live HTTP/1.1\r\nHost: localhost\r\n\r\n"]
 SERVE = [*FIRSTLANG, "serve"]
@@ -22,7 +26,11 @@ async def overload(server: Server, requests: list[bytes]) -> list[list[Any]]:
     capacity = len((await load(server.port, requests, 16, 5)).seconds) / 5
 
     async def memory() -> list[float]:
-        return [await asyncio.sleep(SECONDS / 6 - 0.1) or server.megabytes() for _ in range(6)]
+        readings = []
+        for _ in range(6):
+            await asyncio.sleep(SECONDS / 6 - 0.1)
+            readings.append(server.megabytes())
+        return readings
 
     tally, health, megabytes = await asyncio.gather(
         load(server.port, requests, CONNECTIONS, SECONDS, 2 * capacity),
@@ -52,6 +60,23 @@ async def signalled(server: Server, requests: list[bytes], number: int, seconds:
     return await load(server.port, requests, 16, seconds)
 
 
+def refusals(server: Server) -> list[list[Any]]:
+    silence = np.zeros(320 * RATE)
+    inputs: dict[str, tuple[str, dict[str, Any]]] = {
+        "a text of 15 million characters": ("essay", {"json": {"text": "a" * 15_000_000}}),
+        "a batch of 100,000 items": ("essay/batch", {"json": {"items": [{"text": "a"}] * 100_000}}),
+        "a body of 100 MB": ("essay", {"json": {"text": "a" * 10**8}}),
+        "a recording of 100 MB": ("audio", {"files": {"audio": bytes(10**8)}}),
+        "an MP3 of 320 seconds": ("audio", {"files": {"audio": encoded(silence, "mp3", "libmp3lame")}}),
+    }
+    rows: list[list[Any]] = []
+    for name, (route, body) in inputs.items():
+        reply = httpx.post(f"{server.url}/predict/{route}", timeout=30, **body)
+        rows.append([f"Refusing {name}", f"{reply.status_code} in {reply.elapsed.total_seconds():.2f} s"])
+    peak = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[0]
+    return [*rows, ["Peak memory after those, MB", int(peak) * 1024 // 10**6]]
+
+
 def weights_in_memory(workers: list[psutil.Process]) -> list[list[Any]]:
     """Resident pages count in each process that maps them; proportional ones count once in all."""
     maps = [m for worker in workers for m in worker.memory_maps() if Path(m.path).suffix == ".npy"]
@@ -64,6 +89,7 @@ def main() -> None:
     requests = posts(essays)
     with running(SERVE) as server:
         rows = uvloop.run(overload(server, requests)) + uvloop.run(beside_slow_work(server, essays))
+        rows += refusals(server)
     with running([*SERVE, "--workers", "2"]) as server:
         uvloop.run(load(server.port, requests, 64, 5))
         before = server.process.children()

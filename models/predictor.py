@@ -100,7 +100,7 @@ class Predictor:
             own = allowed if allowed is None else _own_labels(allowed, route.labels, track.labels)
             log_ratios = model.combiner.log_probabilities(scores, own) - track.log_prior
             alpha = model.length.alpha(reading.length(TRACKS[name]))
-            evidence = evidence + lend(alpha * log_ratios, track.labels, route.labels)  # type: ignore[assignment]
+            evidence = evidence + lend(alpha * log_ratios, track.labels, route.labels)
         return np.exp(log_softmax(log_prior + evidence / route.temperature))
 
     def wanted_prior(

@@ -1,9 +1,13 @@
 """What is known of one person, and the sets of inputs that models are kept for."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
+
+from models.prediction import Notice
+from models.text.normalising import normalise
 
 TEXT, TRANSCRIPT, IVECTOR = INPUTS = ("text", "transcript", "ivector")
 TEXT_INPUTS = (TEXT, TRANSCRIPT)
@@ -26,7 +30,7 @@ class Sample:
     ivector: np.ndarray | None = None
     extractor: str | None = None
     seconds: float | None = None  # of speech, where the vector was made from a recording here
-    unheard: bool = False  # it came with a recording that the bundle has no embedder for
+    notices: tuple[Notice, ...] = ()  # about the recording that it came with
     encodings: dict[str, np.ndarray] = field(default_factory=dict)  # a text encoder's output, if it is known
 
     @property
@@ -40,4 +44,4 @@ class Sample:
 
 def label_key(label: str) -> str:
     """Equal for two spellings of one label."""
-    return " ".join(label.split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", normalise(label)).rstrip(".").split()).casefold()

@@ -8,8 +8,6 @@ from models.sample import IVECTOR, TEXT_INPUTS, TRACK_OF, Sample
 from models.text.normalising import normalise
 from models.vectors import check_vector
 
-SHORT_SECONDS = 5
-
 
 def check_sample(bundle: Bundle, sample: Sample, max_characters: int) -> None:
     if not sample.inputs:
@@ -33,9 +31,7 @@ def check_sample(bundle: Bundle, sample: Sample, max_characters: int) -> None:
 
 
 def screen(bundle: Bundle, sample: Sample, reading: Reading) -> tuple[tuple[str, ...], list[Notice]]:
-    usable, notices = [], []
-    if sample.unheard:
-        notices.append(Notice("unused_input", "The audio was left out: this bundle was not trained on recordings."))
+    usable, notices = [], list(sample.notices)
     for name in sample.inputs:
         if TRACK_OF[(name,)] not in bundle.tracks:
             tracks = ", ".join(bundle.tracks)
@@ -47,9 +43,6 @@ def screen(bundle: Bundle, sample: Sample, reading: Reading) -> tuple[tuple[str,
             notices.append(_unfamiliar_vector(sample, bundle.vectors.extractor, bool(bundle.vectors.embedder)))
         else:
             usable.append(name)
-            if sample.seconds is not None and sample.seconds < SHORT_SECONDS:
-                message = f"The recording has only {sample.seconds:.1f} seconds of speech; 15 or more tell far more."
-                notices.append(Notice("short_audio", message))
     if not usable:
         field = field_name(sample, sample.inputs[0])
         raise InputError(

@@ -68,12 +68,13 @@ class VectorGuard:
     high: tuple[float, ...]
 
     def traits(self, unit_vectors: np.ndarray) -> np.ndarray:
-        """(..., 3). Noise has too much energy where real vectors have little; a constant or a ramp is smooth."""
+        """(..., 4). Noise has its energy where real vectors have little; a constant or a ramp is smooth."""
         z = (unit_vectors - self.mean) / self.deviation
         energy = (z**2).mean(axis=-1) + 1e-12
+        tilt = energy / (np.average(z**2, axis=-1, weights=self.deviation**2) + 1e-12)
         smoothness = (z[..., 1:] * z[..., :-1]).sum(axis=-1) / z.shape[-1] / energy
         kurtosis = (z**4).mean(axis=-1) / energy**2 + 1e-12
-        return np.stack([np.log(energy), smoothness, np.log(kurtosis)], axis=-1)
+        return np.stack([np.log(energy), np.log(tilt), smoothness, np.log(kurtosis)], axis=-1)
 
     def is_unfamiliar(self, unit_vector: np.ndarray) -> bool:
         traits = self.traits(unit_vector)

@@ -40,7 +40,7 @@ def audit_corpus(corpus: Corpus, run: Run) -> dict[str, Audit]:
         "mask_names": False,
     }
     run = Run(run.recipe.model_copy(update=light), run.seed, run.jobs)
-    audits = {}
+    audits: dict[str, Audit] = {}
     for track in (track for track in ("essay", "transcript") if track in corpus.labels):
         documents, _ = labelled_for(track, corpus.labels[track], corpus.part(TRAIN, DEV).documents)
         kept = np.sort(np.random.default_rng(run.seed).permutation(len(documents))[:MOST_DOCUMENTS])
@@ -70,7 +70,7 @@ def _audit(corpus: Corpus, track: str, input: str, run: Run) -> Audit:
     documents, targets = labelled_for(track, corpus.labels[track], corpus.documents)
     splits, method = outer_splits(documents, DEFAULT_FOLDS, run.seed)
     lengths = [len(getattr(document.sample, input)) for document in documents]
-    clues = {name: [d.columns.get(name, "") for d in documents] for name in ("prompt", "level")}
+    clues: dict[str, list] = {name: [d.columns.get(name, "") for d in documents] for name in ("prompt", "level")}
     clues["length"] = np.digitize(lengths, np.quantile(lengths, np.arange(1, LENGTH_BINS) / LENGTH_BINS)).tolist()
     alone = {
         name: _from_clue(np.array(values), targets, splits) for name, values in clues.items() if len(set(values)) > 1

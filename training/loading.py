@@ -124,6 +124,8 @@ def _completed(document: Document, vectors: dict, extractor: str | None) -> Docu
 def _relabelled(documents: list[Document], options: CorpusOptions, known: Sequence[str]) -> list[Document]:
     mapping = read_label_map(options.label_map) if options.label_map else {}
     labels = [mapping.get(label_key(document.label or ""), document.label or "") for document in documents]
+    if options.label_map and not any(label_key(document.label or "") in mapping for document in documents):
+        warn(f"{options.label_map}: none of the labels in its first column is in the corpus, so it changed nothing")
     spelt = spellings(labels, known)
     present = {label_key(label) for label in (*labels, *known)} - {""}
     if absent := [name for name in options.languages if label_key(name) not in present]:

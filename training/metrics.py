@@ -43,5 +43,8 @@ def macro_f1(table: np.ndarray) -> float:
 def reliability(probabilities: np.ndarray, targets: np.ndarray) -> list[tuple[float, float, int]]:
     """Confidence, accuracy and size of ten bins with equally many documents."""
     confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == targets
+    # Equally confident documents share their accuracy, or a bin's would depend on the corpus's order.
+    ties = np.unique(confidence, return_inverse=True)[1]
+    right = (np.bincount(ties, right) / np.bincount(ties))[ties]
     bins = np.array_split(np.argsort(confidence, kind="stable"), BINS)
     return [(float(confidence[rows].mean()), float(right[rows].mean()), len(rows)) for rows in bins if len(rows)]

@@ -62,7 +62,9 @@ class VoteSpec(_Spec):
 
 class StackSpec(_Spec):
     kind: Literal["stack"]
-    members: tuple[Literal["joined", "views", "svms", "encoder"], ...] = Field(("joined", "views"), min_length=1)
+    members: tuple[Literal["joined", "views", "svms", "encoder"], ...] = Field(
+        default=("joined", "views"), min_length=1
+    )
 
 
 class GatedSpec(_Spec):
@@ -79,23 +81,23 @@ class Recipe(_Strict):
     models: dict[str, Annotated[Spec, Field(discriminator="kind")]] = Field(min_length=1)
     default: str | None = None
 
-    spaces: tuple[SpaceName, ...] = Field(PAPER_SPACES, min_length=1)
-    svm_spaces: tuple[SpaceName, ...] = Field(PAPER_SPACES, min_length=1)
-    min_df: int = Field(2, ge=1)
-    max_features: int = Field(0, ge=0)
-    idf_offset: float = Field(1, ge=0, le=10)
+    spaces: tuple[SpaceName, ...] = Field(default=PAPER_SPACES, min_length=1)
+    svm_spaces: tuple[SpaceName, ...] = Field(default=PAPER_SPACES, min_length=1)
+    min_df: int = Field(default=2, ge=1)
+    max_features: int = Field(default=0, ge=0)
+    idf_offset: float = Field(default=1, ge=0, le=10)
     mask_names: bool = False
     cut: dict[Literal["text", "transcript"], Annotated[int, Field(ge=1)]] = {}
     encoder: str = "FacebookAI/roberta-base"
 
-    folds: int = Field(5, ge=2, le=20)
-    cost: float = Field(10, gt=0)
-    penalties: tuple[Annotated[float, Field(ge=0.01)], ...] = Field((0.1,), min_length=1)
-    gram_limit: int = Field(15_000, ge=0)
+    folds: int = Field(default=5, ge=2, le=20)
+    cost: float = Field(default=10, gt=0)
+    penalties: tuple[Annotated[float, Field(ge=0.01)], ...] = Field(default=(0.1,), min_length=1)
+    gram_limit: int = Field(default=15_000, ge=0)
     coverage: Literal["overall", "per_label"] = "overall"
 
     table: Literal["models", "paper", "languages"] = "models"
-    card_folds: int = Field(0, ge=0)
+    card_folds: int = Field(default=0, ge=0)
     credits: str = ""
 
     @model_validator(mode="before")

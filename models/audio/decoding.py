@@ -30,9 +30,11 @@ def decode(data: bytes, max_bytes: int = MAX_BYTES, max_seconds: float = MAX_SEC
         with av.open(io.BytesIO(data), mode="r", options=dict(_GUARDS)) as container:
             if not container.streams.audio:
                 raise InputError("audio", "the file has no sound track; send a recording")
+            # FFmpeg only guesses an MP3's duration.
+            stated = 0 if container.format.name == "mp3" else (container.duration or 0) / av.time_base
             for frame in container.decode(audio=0):
                 seconds += frame.samples / frame.sample_rate
-                if seconds > max_seconds + 0.1:  # codecs pad the last frame
+                if max(seconds, stated) > max_seconds + 0.1:  # codecs pad the last frame
                     raise LimitError("audio", f"the recording is over the limit of {max_seconds:g} seconds; cut it")
                 pieces += [piece.to_ndarray()[0] for piece in resampler.resample(frame)]
             pieces += [piece.to_ndarray()[0] for piece in resampler.resample(None)]

@@ -7,24 +7,23 @@ class GatedSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     word_vectors: str = "minilm"  # "minilm", "random", or the path of a GloVe or word2vec text file
-    tune_vectors: bool = True
-    min_count: int = Field(1, ge=1)
+    min_count: int = Field(default=1, ge=1)
     lemmatise: bool = True
-    max_sentences: int = Field(20, ge=1)
-    max_words: int = Field(300, ge=1)
-    window: int = Field(0, ge=0)  # tokens; 0 reads the document whole, as sentences
+    max_sentences: int = Field(default=20, ge=1)
+    max_words: int = Field(default=300, ge=1)
+    window: int = Field(default=0, ge=0)  # tokens; 0 reads the document whole, as sentences
 
-    units: int = Field(100, ge=1)
-    filters: int = Field(100, ge=1)
+    units: int = Field(default=100, ge=1)
+    filters: int = Field(default=100, ge=1)
     word_gate: bool = False
-    dropout: float = Field(0.0, ge=0, lt=1)
-    word_dropout: float = Field(0.0, ge=0, lt=1)
+    dropout: float = Field(default=0.0, ge=0, lt=1)
+    word_dropout: float = Field(default=0.0, ge=0, lt=1)
 
-    epochs: int = Field(15, ge=1)
-    batch: int = Field(10, ge=1)
-    learning_rate: float = Field(0.001, gt=0)
-    patience: int = Field(0, ge=0)  # epochs without a better held-out loss; 0 never stops early
-    averaging: float = Field(0.0, ge=0, lt=1)  # decay of a running mean of the weights
+    epochs: int = Field(default=15, ge=1)
+    batch: int = Field(default=10, ge=1)
+    learning_rate: float = Field(default=0.001, gt=0)
+    patience: int = Field(default=0, ge=0)  # epochs without a better held-out loss; 0 never stops early
+    averaging: float = Field(default=0.0, ge=0, lt=1)  # decay of a running mean of the weights
     balance: bool = False  # learn the evidence alone, and add the label priors afterwards
 
     @property

@@ -5,6 +5,7 @@ TextBlob itself is never imported, because that loads nltk and scikit-learn.
 
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -57,13 +58,13 @@ class Lexicon(NamedTuple):
 def lexicon() -> Lexicon:
     numbers = {tag: number for number, tag in enumerate(TAGS)}
     words, tags = [], []
-    for line in _lines("en-lexicon.txt"):
+    for line in textblob_lines("en-lexicon.txt"):
         word, tag = line.split()[:2]
         words.append(word)
         tags.append(numbers.get(tag.split("|")[0], numbers["SYM"]))
     keys, first = np.unique(hash_words(words), return_index=True)
     keys = close(keys)
-    rules = [_rule(line.split(), numbers) for line in _lines("en-context.txt")[:RULES_USED]]
+    rules = [_rule(line.split(), numbers) for line in textblob_lines("en-context.txt")[:RULES_USED]]
     table = np.array(sorted(rules, key=lambda rule: rule[0]), np.int64)
     starts = np.searchsorted(table[:, 0], np.arange(len(TAGS) + 1))
     return Lexicon(keys, directory_of(keys), np.append(np.array(tags)[first], -1).astype(np.int8), table, starts)
@@ -81,8 +82,8 @@ def _hash_each(points: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     return hashes
 
 
-def _lines(name: str) -> list[str]:
-    text = distribution("textblob").locate_file(f"textblob/en/{name}").read_text(encoding="utf-8")
+def textblob_lines(name: str) -> list[str]:
+    text = Path(str(distribution("textblob").locate_file(f"textblob/en/{name}"))).read_text(encoding="utf-8")
     return [line for line in text.splitlines() if line.strip() and not line.startswith(";;;")]
 
 

@@ -16,7 +16,7 @@ _MARKS = re.compile(f"[{''.join(_REPLACEMENTS)}\ud800-\udfff]")
 
 
 def normalise(text: str) -> str:
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     if not text.isascii():
         # Half of a surrogate pair, left by cutting an emoji in two, can't be encoded.
         text = unicodedata.normalize("NFC", _MARKS.sub(lambda mark: _REPLACEMENTS.get(mark[0], "\ufffd"), text))

@@ -45,7 +45,7 @@ def weigh(found: np.ndarray, tf: np.ndarray, rows: np.ndarray, width: int, weigh
             if weighting != BTC:
                 value *= _LOG_TF[times] if times < len(_LOG_TF) else np.float32(1 + np.log(times))
         values[i] = value
-        squares += value * value
+        squares += float(value * value)
     scale = np.float32(1 / np.sqrt(squares) if squares else 0)
     for i in range(len(found)):
         values[i] *= scale

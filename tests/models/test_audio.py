@@ -61,7 +61,7 @@ def test_a_playlist_opens_nothing(tmp_path, monkeypatch, playlist):
 
 
 def test_decoding_stops_at_the_limit(monkeypatch):
-    long, resampled, resampler = encoded(np.tile(HUM, 30), "webm", "libopus", rate=48_000), [], av.AudioResampler
+    long, resampled, resampler = encoded(np.tile(HUM, 30), "mp3", "libmp3lame"), [], av.AudioResampler
 
     class Counting:
         def __init__(self, **options):
@@ -120,6 +120,13 @@ def test_the_starter_hears_and_embeds_alike(starter):
     fused = starter.post("/predict/audio", files={"audio": brief}, data=fields).json()
     assert (fused["inputs_used"], set(fused["probabilities"])) == (["text", "audio"], {"Polish", "Spanish"})
     assert "short_audio" in [warning["code"] for warning in fused["warnings"]]
+
+
+def test_a_hiss_gets_a_warning(starter):
+    need_encoder(pretrained.WHISPER)
+    hiss = encoded(0.01 * np.random.default_rng(0).normal(size=6 * RATE), "wav", "pcm_s16le")
+    answer = starter.post("/predict/audio", files={"audio": hiss}, data={"text": "Hello"}).json()
+    assert answer["warnings"][0]["code"] == "steady_audio"
 
 
 def test_without_the_encoder_audio_says_how_to_get_it(starter, tmp_path, monkeypatch):

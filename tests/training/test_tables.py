@@ -54,6 +54,7 @@ FORMS = {
     "empty-rows.csv": f"\n{CLEAN}\n,,\n\n".encode(),
     "headers.csv": CLEAN.replace("id,l1,text", "ID, Native Language ,ESSAY").encode(),
     "labels.csv": CLEAN.replace("Polish,", "polish ,", 3).encode(),
+    "typed-labels.csv": CLEAN.replace("Polish,", "Polish.,", 2).replace("German,", "Ｇerman\u200b,", 1).encode(),
     "joined.csv": (as_csv(ROWS[:9]) + as_csv(ROWS[9:])).encode(),
     "lines.jsonl": JSON_LINES.encode(),
     "array.json": json.dumps(ROWS, indent=1).encode(),

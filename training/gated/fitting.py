@@ -44,7 +44,7 @@ def fit_gated(
     device = pretrained.device()
     vectors = initial_vectors(words, settings.word_vectors, rng)
     network = GatedNetwork(settings, len(vectors), vectors.shape[1], len(log_prior))
-    network.embedding.weight = torch.nn.Parameter(torch.from_numpy(vectors), settings.tune_vectors)
+    network.embedding.weight = torch.nn.Parameter(torch.from_numpy(vectors))
     network.to(device)
     averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(settings.averaging))
     result: GatedNetwork = averaged.module.eval()  # type: ignore[assignment]

@@ -80,7 +80,7 @@ def add_gram(gram: np.ndarray, matrix: Any, weight: float) -> None:
 
 
 @compiled
-def _add_rare(gram: np.ndarray, by_row: tuple, by_column: tuple, is_common: np.ndarray, weight: float) -> None:
+def _add_rare(gram: np.ndarray, by_row: tuple, by_column: tuple, is_common: np.ndarray, weight: np.float32) -> None:
     row_starts, features, values = by_row
     column_starts, others, other_values = by_column
     for row in range(len(gram)):

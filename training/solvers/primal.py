@@ -53,7 +53,7 @@ def _ridge(job: Job, rows: np.ndarray) -> Weights:
 
     def gram_times(dual: np.ndarray) -> np.ndarray:
         spread[rows] = dual
-        return sum(weight * (matrix @ (matrix.T @ spread))[rows] for matrix, weight in job.blocks)
+        return np.sum([weight * (matrix @ (matrix.T @ spread))[rows] for matrix, weight in job.blocks], axis=0)
 
     # Centring stands in for an intercept that bears no penalty.
     wanted = np.eye(job.labels)[job.targets[rows]]

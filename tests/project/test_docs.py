@@ -1,0 +1,52 @@
+"""The commands and recipes in the README and the docs, run as they are written."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from app.settings import READ_ELSEWHERE, Settings
+from tests.conftest import ROOT, firstlang
+from tests.invented import people, write_csv
+from training.recipe import Recipe, load_recipe
+
+PAGES = {path.name: path.read_text() for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGES[page], re.DOTALL)
+
+
+def test_the_readmes_commands_work(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_csv(tmp_path / "essays.csv", people(10))
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    lines = [line for block in blocks("README.md", "sh") for line in block.splitlines()]
+    commands = [shlex.split(line, comments=True)[1:] for line in lines if re.match("firstlang (?!serve)", line)]
+    assert {command[0] for command in commands} == {"train", "evaluate", "predict"}
+    for command in commands:
+        outcome = firstlang(*command)
+        assert outcome.status == 0, (command, outcome.err)
+
+
+def test_the_docs_recipes_are_valid(tmp_path):
+    recipes = [block for page in PAGES for block in blocks(page, "toml")]
+    assert recipes
+    for recipe in recipes:
+        (tmp_path / "mine.toml").write_text(recipe)
+        assert load_recipe(str(tmp_path / "mine.toml")).models
+
+
+def test_every_setting_is_documented():
+    for name in (*Settings.model_fields, *READ_ELSEWHERE):
+        assert f"`FIRSTLANG_{name.upper()}`" in PAGES["deployment.md"]
+    for name in set(Recipe.model_fields) - {"name"}:
+        assert f"`{name}`" in PAGES["recipes.md"]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    folder = ROOT if page == "README.md" else ROOT / "docs"
+    links = re.findall(r"\]\((?!http)([^)#]+)", PAGES[page])
+    assert [link for link in links if not (folder / link).exists()] == []

@@ -1,0 +1,83 @@
+"""A bundle of each released format must open whole, with the same answers.
+
+Never rebuild one. For a new format, add a folder beside them with `python -m tests.project.test_frozen`.
+"""
+
+import json
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from benchmarks.audio import encoded
+from models import pretrained
+from models.audio.decoding import decode
+from models.audio.listening import embed
+from models.options import Options
+from models.predictor import Predictor
+from models.sample import TRACKS, Sample
+from models.storage import FORMAT, load_bundle, save_bundle
+from tests.conftest import ROOT, need_encoder, trained
+from tests.invented import hum, people
+from training import recordings
+
+FROZEN = ROOT / "tests" / "frozen"
+TEXT = "Such a possibility isn't well-known: we've 3.5 “whole” días in Kraków… 😀\r\nThey want to work!"
+RECIPE = """
+extends = "default"
+spaces = ["rchar2", "rchar4.btc", "char3", "bow1", "pos2", "mixed2", "shape2", "func2", "miss2"]
+svm_spaces = ["rchar3", "pos1"]
+max_features = 60
+mask_names = true
+cut = { transcript = 100 }
+coverage = "per_label"
+[models]
+weighted = { kind = "vote", weighted = true, size = 2 }
+best = { kind = "stack", members = ["encoder"], tracks = ["essay"] }
+paper = { kind = "gated", tracks = ["essay"], network = { units = 2, filters = 2, word_vectors = "random" } }
+[models.gated]
+tracks = ["transcript"]
+network = { units = 2, filters = 2, epochs = 9, word_vectors = "random", word_gate = true, window = 8, balance = true }
+"""
+
+
+def answers(folder):
+    predictor = Predictor(load_bundle(folder / "bundle"))
+    vector = embed(predictor.bundle, decode((folder / "voice.flac").read_bytes())).ivector
+    sample, found = Sample(TEXT * 4, TEXT, vector), {}
+    requests = [(TRACKS[name], model) for name, track in predictor.bundle.tracks.items() for model in track.models]
+    for inputs, model in [*requests, (("text", "ivector"), "product")]:
+        found[f"{'+'.join(inputs)} {model}"] = predictor.predict(sample.only(inputs), Options(model)).as_dict()
+    return found
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_released_bundle_gives_its_answers(version):
+    need_encoder(pretrained.WHISPER)
+    need_encoder("FacebookAI/roberta-base")
+    expected = json.loads((FROZEN / f"format{version}" / "expected.json").read_text())
+    found = answers(FROZEN / f"format{version}")
+    assert list(found) == list(expected)
+    for request, answer in expected.items():
+        assert found[request]["probabilities"] == pytest.approx(answer["probabilities"], abs=2e-3), request
+        assert found[request]["inputs_used"] == answer["inputs_used"]
+
+
+def freeze():
+    folder, rng = FROZEN / f"format{FORMAT}", np.random.default_rng(0)
+    folder.mkdir(parents=True)
+    recordings.DIMENSION = 4
+    rows = [
+        {**p, "audio": f"{p['id']}.wav"} for p in people(12, ("text", "transcript"), ("Polish", "Spanish"), habit=0.05)
+    ]
+    with tempfile.TemporaryDirectory() as scratch:
+        for row in rows:
+            (Path(scratch) / row["audio"]).write_bytes(encoded(hum(row["l1"], rng), "wav", "pcm_s16le"))
+        save_bundle(load_bundle(trained(Path(scratch), rows, recipe=RECIPE)), folder / "bundle")
+    (folder / "voice.flac").write_bytes(encoded(hum("Polish", rng), "flac", "flac", rate=8000))
+    (folder / "expected.json").write_text(json.dumps(answers(folder), indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    freeze()
