@@ -21,6 +21,7 @@ from training.fitting import fit_bundle, fit_members
 from training.loading import CorpusOptions, load_corpus
 from training.recipe import Recipe
 from training.rows import document_rows
+from training.solvers import products
 from training.solvers.job import Job
 from training.solvers.running import run_jobs
 from training.splitting import Split, assign_folds, splits_of
@@ -57,6 +58,13 @@ def test_both_ridge_solvers_equal_scikit_learns(gram_limit):
     joined = np.c_[WORDS.toarray() * 0.25**0.5, VECTORS * 0.75**0.5]
     expected = Ridge(0.3).fit(joined[TRAIN], np.eye(3)[TARGETS[TRAIN]]).predict(joined[HELD])
     np.testing.assert_allclose(solve("ridge", (0.25, 0.75), gram_limit), expected, atol=5e-3)
+
+
+@pytest.mark.parametrize("tile", [7, 1024])
+def test_the_gram_matrix_is_the_plain_product(monkeypatch, tile):
+    monkeypatch.setattr(products, "TILE", tile)
+    expected = 0.5 * (WORDS @ WORDS[:70].T).toarray() + 2 * VECTORS @ VECTORS[:70].T
+    np.testing.assert_allclose(products.gram_matrix([(WORDS, 0.5), (VECTORS, 2)], 70), expected, atol=1e-5)
 
 
 def test_the_svms_have_the_papers_c_and_cost():
