@@ -36,7 +36,7 @@ def evaluate(
     """Measure a recipe, or a saved bundle, on documents that it was not fitted on."""
     from firstlang import printing
     from models.options import Options
-    from training import evaluation, loading, results, tables
+    from training import evaluation, loading, results, saved_bundle, tables
     from training.audit import audit_corpus, audit_test_corpus
     from training.progress import warn
     from training.solvers.running import cluster
@@ -52,9 +52,9 @@ def evaluate(
         if bundle:
             opened = flags.open_bundle(bundle)
             documents = loading.load_for_bundle(corpora, options, opened)
-            languages = evaluation.as_known_to(opened, options.languages)
-            result = evaluation.evaluate_bundle(opened, documents, Options(languages=languages, priors=priors))
-            audits = audit_test_corpus(result, run) if audit and (report or not as_json) else {}
+            languages = saved_bundle.as_known_to(opened, options.languages)
+            result = saved_bundle.evaluate_bundle(opened, documents, Options(languages=languages, priors=priors))
+            audits = audit_test_corpus(result, run) if audit else {}
         else:
             corpus = loading.load_corpus(corpora, options, dev)
             result = evaluation.evaluate_recipe(corpus, run, folds, Options(priors=priors))

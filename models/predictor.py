@@ -1,43 +1,26 @@
 """The one way from a sample to a prediction, for evaluation, the command line and the server."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from models import explaining
-from models.bundle import Bundle, Pairing
+from models.bundle import Bundle
 from models.combiners import log_softmax
 from models.errors import InputError
 from models.gated.preparation import prepare
 from models.options import Options, allowed_labels, prior_weights
 from models.prediction import Notice, Passage, Prediction
 from models.probing import check_probe
-from models.product import PRODUCT, all_labels, factor_tracks, lend
+from models.product import lend
 from models.reading import Reading
+from models.routing import Route, find_route
 from models.sample import IVECTOR, MAX_CHARACTERS, OTHER, TRACK_OF, TRACKS, Sample
 from models.screening import check_sample, field_name, screen
 from models.text import encoder
-from models.uncertainty import COVERAGE
+from models.uncertainty import candidates
 
 _NO_OPTIONS = Options()
-
-
-@dataclass(frozen=True)
-class Route:
-    """The models that answer one set of inputs: one, or the factors of a product."""
-
-    inputs: tuple[str, ...]
-    factors: tuple[tuple[str, str], ...]  # (track, model)
-    labels: tuple[str, ...]
-    log_prior: np.ndarray
-    temperature: float
-    thresholds: np.ndarray | None  # None takes candidates from the top of the mass
-    needs_torch: bool
-    notices: tuple[Notice, ...] = ()
-
-    @property
-    def model(self) -> str:
-        return self.factors[0][1] if len(self.factors) == 1 else PRODUCT
 
 
 class Predictor:
@@ -85,7 +68,7 @@ class Predictor:
 
     def route(self, inputs: tuple[str, ...], model: str | None = None) -> Route:
         key = (inputs, model)
-        return self._routes.get(key) or self._routes.setdefault(key, self._find_route(inputs, model))
+        return self._routes.get(key) or self._routes.setdefault(key, find_route(self.bundle, inputs, model))
 
     def probabilities(
         self, route: Route, reading: Reading, log_prior: np.ndarray, allowed: np.ndarray | None = None
@@ -116,47 +99,6 @@ class Predictor:
         if unnamed := [route.labels[i] for i in np.flatnonzero(np.isnan(weights))]:
             notices.append(Notice("partial_priors", f"The priors give no weight to {', '.join(unnamed)}."))
         return np.log(weights, out=np.full(len(weights), -np.inf), where=weights > 0)
-
-    def _find_route(self, inputs: tuple[str, ...], model: str | None) -> Route:
-        tracks = self.bundle.tracks
-        joint = TRACK_OF.get(inputs, "")
-        if joint in tracks and (model is None or model in tracks[joint].models):
-            track, name = tracks[joint], model or tracks[joint].default
-            thresholds, neural = np.array(track.models[name].thresholds), self.bundle.needs_torch(joint, name)
-            return Route(inputs, ((joint, name),), track.labels, track.log_prior, 1.0, thresholds, neural)
-
-        names = factor_tracks(inputs, tracks)
-        if model not in (None, PRODUCT) and not any(model in tracks[name].models for name in names):
-            names = factor_tracks(inputs, ())  # the speech track lacks it, but the transcript may have it
-        offered = {m for name in (joint, *names) if name in tracks for m in tracks[name].models}
-        if model not in {None, PRODUCT, *offered}:
-            raise InputError(
-                "model", f"there is no such model for these inputs; choose from {', '.join(sorted(offered))}"
-            )
-        if len(names) == 1:
-            return self.route(inputs)
-        return self._product(inputs, [(n, model if model in tracks[n].models else tracks[n].default) for n in names])
-
-    def _product(self, inputs: tuple[str, ...], factors: list[tuple[str, str]]) -> Route:
-        tracks = self.bundle.tracks
-        labels = all_labels([tracks[name].labels for name, _ in factors])
-        notices = [
-            Notice("unknown_labels", f"The {name} model has no view on {', '.join(unknown)}.")
-            for name, _ in factors
-            if OTHER not in tracks[name].labels and (unknown := [x for x in labels if x not in tracks[name].labels])
-        ]
-        pairing = self.bundle.pairings.get("+".join(name for name, _ in factors))
-        thresholds = np.full(len(labels), pairing.threshold) if pairing else None
-        if pairing is None:
-            pairing = Pairing(1.0, dict.fromkeys(labels, 1.0), 0.0)
-            message = (
-                "These inputs' models were trained on different people, so their evidence is multiplied as if "
-                "independent, and the combined probabilities have not been checked."
-            )
-            notices.append(Notice("unpaired_fusion", message))
-        log_prior = np.log([pairing.priors[label] for label in labels])
-        neural = any(self.bundle.needs_torch(*factor) for factor in factors)
-        return Route(inputs, tuple(factors), labels, log_prior, pairing.temperature, thresholds, neural, tuple(notices))
 
     def _probe(self, track: str, model: str) -> None:
         if (track, model) not in self._probed:
@@ -200,16 +142,6 @@ class Predictor:
             read = self.bundle.preparation.cut.get(name, len(text))
             passages += explaining.explain(name, text, read, float(before[label]), rescore, budget)
         return sorted(passages, key=lambda passage: -passage.effect)
-
-
-def candidates(probabilities: np.ndarray, thresholds: np.ndarray | None) -> np.ndarray:
-    """A mask over the last axis that always holds the likeliest label."""
-    if thresholds is None:
-        falling = -np.sort(-probabilities)
-        last = (falling.cumsum(axis=-1) < COVERAGE).sum(axis=-1, keepdims=True)
-        thresholds = np.take_along_axis(falling, last, axis=-1)
-    least = np.minimum(thresholds, probabilities.max(axis=-1, keepdims=True))
-    return (probabilities >= least) & (probabilities > 0)
 
 
 def _own_labels(allowed: np.ndarray, labels: tuple[str, ...], own: tuple[str, ...]) -> np.ndarray | None:

@@ -14,6 +14,16 @@ COVERAGE = 0.9
 WORDS_TO_JUDGE = 5
 
 
+def candidates(probabilities: np.ndarray, thresholds: np.ndarray | None) -> np.ndarray:
+    """A mask over the last axis that always holds the likeliest label."""
+    if thresholds is None:
+        falling = -np.sort(-probabilities)
+        last = (falling.cumsum(axis=-1) < COVERAGE).sum(axis=-1, keepdims=True)
+        thresholds = np.take_along_axis(falling, last, axis=-1)
+    least = np.minimum(thresholds, probabilities.max(axis=-1, keepdims=True))
+    return (probabilities >= least) & (probabilities > 0)
+
+
 @dataclass(frozen=True)
 class LengthCurve:
     """alpha, the exponent on the evidence: `floor` for one word or second, 1 from the length `full` on."""

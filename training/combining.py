@@ -8,9 +8,9 @@ import numpy as np
 from models.bundle import Model, Track, log_prior
 from models.combiners import Combiner, Gaussians, Vote, log_softmax, tally
 from models.errors import FirstlangError
-from models.predictor import candidates
 from models.sample import IVECTOR, TRACKS
 from models.scorers import is_encoder
+from models.uncertainty import candidates
 from training import calibration, metrics, voting
 from training.cohort import Cohort, Run
 from training.corpus import Document, labelled_for

@@ -9,10 +9,12 @@ import numpy as np
 
 from models.bundle import Bundle, Figures
 from models.options import Options, allowed_labels
-from models.predictor import Predictor, Route, candidates
+from models.predictor import Predictor
 from models.product import PRODUCT
 from models.reading import Reading
+from models.routing import Route
 from models.sample import IVECTOR, TEXT, TRACK_OF, TRACKS, TRANSCRIPT
+from models.uncertainty import candidates
 from training import metrics
 from training.blocks import encodings
 from training.corpus import Document, labelled_for

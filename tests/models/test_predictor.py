@@ -9,9 +9,10 @@ from models.combiners import Gaussians, Vote
 from models.errors import InputError
 from models.explaining import LINEAR, delete, explain
 from models.options import Options
-from models.predictor import Predictor, candidates
+from models.predictor import Predictor
 from models.sample import Sample
 from models.storage import load_bundle
+from models.uncertainty import candidates
 from tests.conftest import trained
 from tests.invented import DIMENSION, HABITS, LABELS, essay, people, vector
 
