@@ -29,7 +29,7 @@ def solve_on_gram(job: Job) -> Outcome:
         spread[split.train], bias = fit(split.train, penalty)
         return gram[split.held] @ spread + bias
 
-    penalty, scores = job.penalties[0], []
+    penalty, scores = job.penalties[0], list[np.ndarray]()
     if job.learner == "ridge" and len(job.penalties) > 1:
         enough = np.searchsorted(np.cumsum([job.whole[split.held].sum() for split in folds]), ROWS_TO_CHOOSE_BY) + 1
         tried = {p: [held_scores(split, p) for split in folds[:enough]] for p in job.penalties}
