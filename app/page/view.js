@@ -34,10 +34,11 @@ export function showAnswer(answer, sent) {
   // Sorted again, since JavaScript puts keys that look like numbers first.
   const ranked = Object.entries(answer.probabilities).sort((a, b) => b[1] - a[1]);
   const name = label === "Other" ? "Another language" : label;
+  const named = [...candidates.filter((c) => c !== "Other"), ...(candidates.includes("Other") ? ["another language"] : [])];
   $("label").replaceChildren(name, " ", element("span", "", percent(answer.probabilities[label])));
   $("candidates").textContent =
     candidates.length > 1
-      ? `It could be ${listed(candidates, "disjunction")}. Such a list aims to hold the truth 9 times in 10.`
+      ? `It could be ${listed(named, "disjunction")}. Such a list aims to hold the truth 9 times in 10.`
       : "No other language is a close candidate.";
   $("warnings").replaceChildren(...answer.warnings.map((warning) => element("li", "notice", warning.message)));
   $("bars").replaceChildren(...ranked.map(([language, share]) => bar(language, share, candidates.includes(language))));
