@@ -4,6 +4,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,6 +23,7 @@ from models.sample import Sample
 from models.storage import save_bundle
 from models.text.spaces import PAPER_SPACES
 from training.cohort import Run
+from training.corpus import Corpus
 from training.evaluation import outer_splits
 from training.fitting import fit_bundle
 from training.recipe import Recipe, load_recipe
@@ -74,31 +76,39 @@ def plot(path: Path, milliseconds: dict[str, np.ndarray], accuracy: dict[str, fl
     figure.savefig(path, dpi=130)
 
 
+def fit_all(train: Corpus, settings: dict[str, Any]) -> dict[str, tuple[Any, float]]:
+    texts, labels = [text_of(d) for d in train.documents], [d.label or "" for d in train.documents]
+    return {
+        VOTE: timed(fit_bundle, train, Run(ALL_VOTE)),
+        DEFAULT: timed(fit_bundle, train, Run(load_recipe("default"))),
+        TWIN: timed(Twin, texts, labels),
+        FASTTEXT: timed(fast_text.FastText, texts, labels, settings),
+    }
+
+
+def systems_of(fitted: dict[str, tuple[Any, float]]) -> dict[str, Predict]:
+    return {name: ours(model) if isinstance(model, Bundle) else model.predict for name, (model, _) in fitted.items()}
+
+
 def main() -> None:
     corpus = corpus_at(KUPA)
     right: dict[str, list[bool]] = {}
-    training: dict[str, list[float]] = {}
     settings: dict[str, Any] = {}
     for split in outer_splits(corpus.documents, 5, 0)[0]:
         train, held = ([corpus.documents[i] for i in rows] for rows in (split.train, split.held))
-        texts, labels = [text_of(d) for d in train], [d.label or "" for d in train]
         # Tuned once, on texts that later folds hold out, which can only flatter fastText.
-        settings = settings or fast_text.tune(texts, labels)
-        fitted: dict[str, tuple[Any, float]] = {
-            VOTE: timed(fit_bundle, corpus.with_documents(train), Run(ALL_VOTE)),
-            DEFAULT: timed(fit_bundle, corpus.with_documents(train), Run(load_recipe("default"))),
-            TWIN: timed(Twin, texts, labels),
-            FASTTEXT: timed(fast_text.FastText, texts, labels, settings),
-        }
-        systems = {name: ours(m) if isinstance(m, Bundle) else m.predict for name, (m, _) in fitted.items()}
-        for name, predict in systems.items():
+        settings = settings or fast_text.tune([text_of(d) for d in train], [d.label or "" for d in train])
+        for name, predict in systems_of(fit_all(corpus.with_documents(train), settings)).items():
             right.setdefault(name, []).extend(predict(text_of(d))["label"] == d.label for d in held)
-            training.setdefault(name, []).append(fitted[name][1])
 
+    # Accuracy is on the essays as they are; every time is on essays of one length.
+    train.sort(key=lambda document: document.label or "")  # so that an essay is continued in its own language
+    longer_essays = [replace(d, sample=Sample(text)) for d, text in zip(train, essays_of(LENGTH, train), strict=True)]
+    fitted = fit_all(corpus.with_documents(longer_essays), settings)
+    systems, seconds = systems_of(fitted), {name: taken for name, (_, taken) in fitted.items()}
     essays = essays_of(LENGTH, held)
     ms, accuracy = latencies(systems, essays), {name: float(np.mean(values)) for name, values in right.items()}
     longer = latencies({DEFAULT: systems[DEFAULT]}, essays_of(10 * LENGTH, held))[DEFAULT]
-    seconds = {name: float(np.median(values)) for name, values in training.items()}
     rows = [[name, accuracy[name], *ms[name], seconds[name]] for name in systems]
     print_table("In one process", ["System", "Accuracy", "Median ms", "99th ms", "Training s"], rows)
     print(f"\nfastText's settings: {settings}")

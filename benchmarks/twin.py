@@ -14,7 +14,6 @@ from fastapi import FastAPI
 from pydantic import BaseModel
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import cross_val_predict
-from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import LinearSVC
 from textblob.en import tag
@@ -42,7 +41,8 @@ def fit_space(space: str, texts: list[str], targets: np.ndarray) -> tuple[Pipeli
         ngram_range=(order, order), lowercase=False, min_df=2, sublinear_tf=not is_tags, use_idf=not is_tags, **units
     )
     matrix = vectoriser.fit_transform(texts)
-    svm = OneVsRestClassifier(LinearSVC(loss="hinge", class_weight={1: 10}, tol=0.01))
+    # liblinear applies a label's weight to its positives alone, which is the paper's cost factor.
+    svm = LinearSVC(loss="hinge", class_weight=dict.fromkeys(np.unique(targets), 10), tol=0.01)
     held_out = cross_val_predict(svm, matrix, targets, cv=5, method="decision_function")
     return make_pipeline(vectoriser, svm.fit(matrix, targets)), held_out
 

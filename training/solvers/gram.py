@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy import linalg
-from sklearn.svm import SVC
+from sklearn.svm import _libsvm
 
 from training.calibration import fit_softmax, mean_loss
 from training.solvers.job import Job, Outcome, from_dual
@@ -52,17 +52,25 @@ def one_against_the_rest(
 ) -> tuple[np.ndarray, np.ndarray]:
     """SVMlight's defaults: hinge loss, and C is 1 over the vectors' mean squared length."""
     dual, bias = np.zeros((len(targets), labels), np.float32), np.zeros(labels)
-    c = 1 / (kernel.diagonal().mean() or 1)
+    c, rough = 1 / (kernel.diagonal().mean() or 1), len(targets) > ROUGH_FROM
+    _libsvm.set_verbosity_wrap(0)
     for label in range(labels):
         positive = targets == label
         if positive.all() or not positive.any():
             bias[label] = 1 if positive.any() else -1
             continue
-        svm = SVC(C=c, kernel="precomputed", cache_size=500)
-        if len(targets) > ROUGH_FROM:
-            svm.set_params(tol=0.05, shrinking=False)
-        svm.fit(kernel, positive.astype(int), sample_weight=np.where(positive, cost, 1.0))
-        dual[svm.support_, label], bias[label] = svm.dual_coef_[0], svm.intercept_[0]
+        # The call inside SVC.fit, whose checks take as long as a small fit and hold the GIL throughout.
+        support, _, _, coefficients, intercept, *_ = _libsvm.fit(
+            kernel,
+            positive.astype(np.float64),
+            kernel="precomputed",
+            C=c,
+            sample_weight=np.where(positive, cost, 1.0),
+            tol=0.05 if rough else 0.001,
+            shrinking=not rough,
+            cache_size=500,
+        )
+        dual[support, label], bias[label] = -coefficients[0], -intercept[0]  # libsvm's positive side is label 0
     return dual, bias
 
 
