@@ -11,7 +11,7 @@ serve: .venv/.serving
 install: .venv/.everything
 
 test: .venv/.everything
-	$(BIN)/pytest -n 2 --dist loadfile -ra $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -ra $(ARGS)
 
 lint: .venv/.everything
 	$(BIN)/ruff check .

@@ -44,6 +44,7 @@ def test_the_images_commands_install_start_and_answer_the_readme(tmp_path):
         return re.sub(r"/(opt/firstlang|cache)\b", lambda path: f"{tmp_path}{path[0]}", text)
 
     clean = {name: value for name, value in os.environ.items() if not name.startswith(("FIRSTLANG_", "PYTHON"))}
+    clean["PIP_COMPILE"] = "0"  # it would take most of the test's time
     second_stage = [i for i, (kind, _) in enumerate(STEPS) if kind == "FROM"][1]
     for kind, arguments in STEPS[:second_stage]:
         if kind == "COPY":
