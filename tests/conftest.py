@@ -25,6 +25,11 @@ ROOT = Path(__file__).parent.parent
 ALL_INPUTS = ("text", "transcript", "ivector")
 
 
+def pytest_collection_modifyitems(items):
+    """The installs take longest, so they start first."""
+    items.sort(key=lambda item: item.path.parent.name != "project")
+
+
 @dataclass
 class Outcome:
     status: int
