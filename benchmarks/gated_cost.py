@@ -7,7 +7,7 @@ import torch
 
 from benchmarks.data import FIRSTLANG, KUPA, corpus_at, essays_of, print_table
 from benchmarks.scale import measure
-from benchmarks.speed import latencies, ours
+from benchmarks.timing import latencies, ours
 from models.storage import load_bundle
 
 

@@ -2,11 +2,10 @@
 
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 import numpy as np
@@ -16,9 +15,9 @@ from matplotlib.figure import Figure
 from benchmarks import fast_text
 from benchmarks.data import FIRSTLANG, KUPA, corpus_at, essays_of, print_table, text_of
 from benchmarks.load import load, posts, running
+from benchmarks.timing import Predict, latencies, ours, timed
 from benchmarks.twin import Twin
 from models.bundle import Bundle
-from models.predictor import Predictor
 from models.sample import Sample
 from models.storage import save_bundle
 from models.text.spaces import PAPER_SPACES
@@ -31,29 +30,7 @@ from training.recipe import Recipe, load_recipe
 VOTE, DEFAULT, TWIN, FASTTEXT = "firstlang, vote of 15", "firstlang, default", "scikit-learn, vote of 15", "fastText"
 ALL_VOTE = Recipe.model_validate({"name": "vote15", "models": {"vote": {"voters": PAPER_SPACES}}})
 LENGTH = 2000
-ROUNDS = 5
 HTTP_SECONDS = 10
-Predict = Callable[[str], dict[str, Any]]
-Result = TypeVar("Result")
-
-
-def ours(bundle: Bundle) -> Predict:
-    predictor = Predictor(bundle)
-    return lambda text: predictor.predict(Sample(text)).as_dict()
-
-
-def timed(work: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:
-    start = time.perf_counter()
-    return work(*arguments), time.perf_counter() - start
-
-
-def latencies(systems: dict[str, Predict], essays: Sequence[str]) -> dict[str, np.ndarray]:
-    """Median and 99th percentile in ms. Systems take turns, so that a busy spell hits them alike."""
-    seconds: dict[str, list[float]] = {name: [] for name in systems}
-    for _ in range(ROUNDS):
-        for name, predict in systems.items():
-            seconds[name] += [timed(predict, essay)[1] for essay in essays]
-    return {name: 1000 * np.quantile(values, [0.5, 0.99]) for name, values in seconds.items()}
 
 
 def over_http(command: list[str], essays: Sequence[str], **env: str) -> list[float]:

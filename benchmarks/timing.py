@@ -1,0 +1,34 @@
+"""Times calls and predictions within one process."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from models.bundle import Bundle
+from models.predictor import Predictor
+from models.sample import Sample
+
+ROUNDS = 5
+Predict = Callable[[str], dict[str, Any]]
+Result = TypeVar("Result")
+
+
+def ours(bundle: Bundle) -> Predict:
+    predictor = Predictor(bundle)
+    return lambda text: predictor.predict(Sample(text)).as_dict()
+
+
+def timed(work: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:
+    start = time.perf_counter()
+    return work(*arguments), time.perf_counter() - start
+
+
+def latencies(systems: dict[str, Predict], essays: Sequence[str]) -> dict[str, np.ndarray]:
+    """Median and 99th percentile in ms. Systems take turns, so that a busy spell hits them alike."""
+    seconds: dict[str, list[float]] = {name: [] for name in systems}
+    for _ in range(ROUNDS):
+        for name, predict in systems.items():
+            seconds[name] += [timed(predict, essay)[1] for essay in essays]
+    return {name: 1000 * np.quantile(values, [0.5, 0.99]) for name, values in seconds.items()}
