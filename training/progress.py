@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import monotonic
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+SECONDS_BETWEEN_LINES = 30
 
 console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 _bars = Progress(
@@ -29,18 +32,19 @@ def warn(message: str) -> None:
 
 @contextmanager
 def task(description: str, total: int) -> Iterator[Callable[..., None]]:
-    """Yields `advance(detail="")`. A log file gets a line for each step that has a detail, and no bar."""
+    """Yields `advance(detail="")`. A log file gets no bar, but a line for a step with a detail or after a silence."""
     if console.is_terminal:
         _bars.start()
     bar = _bars.add_task(description, total=total, detail="")
-    done = 0
+    done, last_line = 0, monotonic()
 
     def advance(detail: str = "") -> None:
-        nonlocal done
+        nonlocal done, last_line
         done += 1
         _bars.update(bar, advance=1, detail=detail)
-        if detail and not console.is_terminal:
-            say(f"{description} {done}/{total}: {detail}")
+        if not console.is_terminal and (detail or monotonic() - last_line >= SECONDS_BETWEEN_LINES):
+            say(f"{description} {done}/{total}" + (f": {detail}" if detail else ""))
+            last_line = monotonic()
 
     try:
         yield advance
