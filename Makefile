@@ -33,6 +33,7 @@ bench: .venv/.everything
 	$(PYTHON) -m venv .venv
 	sh scripts/install-torch.sh $(BIN)/pip
 	$(BIN)/pip install --quiet -e ".[audio,neural]"
+	$(BIN)/firstlang predict examples/essay.txt >/dev/null # compiles the loops, so that no worker keeps the compiler's memory
 	touch $@
 
 .venv/.everything: .venv/.serving
