@@ -3,6 +3,7 @@
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from matplotlib.figure import Figure
 
 from benchmarks import fast_text
 from benchmarks.data import FIRSTLANG, KUPA, corpus_at, essays_of, print_table, text_of
-from benchmarks.load import load, posts, running
+from benchmarks.load import Server, load, posts, running
 from benchmarks.timing import Predict, latencies, ours, timed
 from benchmarks.twin import Twin
 from models.bundle import Bundle
@@ -30,15 +31,29 @@ from training.recipe import Recipe, load_recipe
 VOTE, DEFAULT, TWIN, FASTTEXT = "firstlang, vote of 15", "firstlang, default", "scikit-learn, vote of 15", "fastText"
 ALL_VOTE = Recipe.model_validate({"name": "vote15", "models": {"vote": {"voters": PAPER_SPACES}}})
 LENGTH = 2000
-HTTP_SECONDS = 10
+HTTP_TURNS = 30  # of a second each
 
 
-def over_http(command: list[str], essays: Sequence[str], **env: str) -> list[float]:
-    with running(command, **env) as server:
-        uvloop.run(load(server.port, posts(essays), 8, 1))
-        tally = uvloop.run(load(server.port, posts(essays), 8, HTTP_SECONDS))
-        quantiles = 1000 * np.quantile(tally.seconds, [0.5, 0.99])
-        return [len(tally.seconds) / HTTP_SECONDS, *quantiles, server.megabytes(), server.start_seconds]
+def over_http(servers: dict[str, Server], essays: Sequence[str]) -> dict[str, list[float]]:
+    """Servers take turns, so that a busy spell hits them alike. The first turn only warms them up."""
+    requests = posts(essays)
+    turns = [
+        {name: timed(uvloop.run, load(server.port, requests, 8, 1)) for name, server in servers.items()}
+        for _ in range(1 + HTTP_TURNS)
+    ][1:]
+    rows = {}
+    for name, server in servers.items():
+        tallies, durations = zip(*(turn[name] for turn in turns), strict=True)
+        seconds = np.concatenate([tally.seconds for tally in tallies])
+        quantiles = 1000 * np.quantile(seconds, [0.5, 0.99])
+        rows[name] = [len(seconds) / sum(durations), *quantiles, server.megabytes(), server.start_seconds]
+    return rows
+
+
+def cost_of_length(predict: Predict, essays: Sequence[str], longer: Sequence[str]) -> float:
+    continued = dict(zip(essays, longer, strict=True))
+    ms = latencies({"short": predict, "long": lambda essay: predict(continued[essay])}, essays)
+    return ms["long"][0] / ms["short"][0]
 
 
 def plot(path: Path, milliseconds: dict[str, np.ndarray], accuracy: dict[str, float]) -> None:
@@ -85,19 +100,20 @@ def main() -> None:
     systems, seconds = systems_of(fitted), {name: taken for name, (_, taken) in fitted.items()}
     essays = essays_of(LENGTH, held)
     ms, accuracy = latencies(systems, essays), {name: float(np.mean(values)) for name, values in right.items()}
-    longer = latencies({DEFAULT: systems[DEFAULT]}, essays_of(10 * LENGTH, held))[DEFAULT]
+    tenfold = cost_of_length(systems[DEFAULT], essays, essays_of(10 * LENGTH, held))
     rows = [[name, accuracy[name], *ms[name], seconds[name]] for name in systems]
     print_table("In one process", ["System", "Accuracy", "Median ms", "99th ms", "Training s"], rows)
     print(f"\nfastText's settings: {settings}")
 
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         joblib.dump(fitted[TWIN][0], f"{folder}/twin")
         uvicorn = [sys.executable, "-m", "uvicorn", "--factory", "--no-access-log", "benchmarks.twin:create_app"]
-        http = {TWIN: over_http(uvicorn, essays, TWIN=f"{folder}/twin")}
-        for name in (VOTE, DEFAULT):
-            save_bundle(fitted[name][0], Path(folder) / "bundle")
-            http[name] = over_http([*FIRSTLANG, "serve", "--bundle", f"{folder}/bundle"], essays)
-        http["firstlang, starter"] = over_http([*FIRSTLANG, "serve"], essays)
+        servers = {TWIN: stack.enter_context(running(uvicorn, TWIN=f"{folder}/twin"))}
+        for name, path in ((VOTE, f"{folder}/vote"), (DEFAULT, f"{folder}/default")):
+            save_bundle(fitted[name][0], Path(path))
+            servers[name] = stack.enter_context(running([*FIRSTLANG, "serve", "--bundle", path]))
+        servers["firstlang, starter"] = stack.enter_context(running([*FIRSTLANG, "serve"]))
+        http = over_http(servers, essays)
     header = ["System", "Requests a second", "Median ms", "99th ms", "Memory MB", "Start-up s"]
     print_table("Over HTTP: one worker, 8 connections", header, [[name, *row] for name, row in http.items()])
 
@@ -107,7 +123,7 @@ def main() -> None:
         ["Vote: times faster to train", seconds[TWIN] / seconds[VOTE]],
         ["Default: times fastText's time", ms[DEFAULT][0] / ms[FASTTEXT][0]],
         ["Default: points more accurate than fastText", 100 * (accuracy[DEFAULT] - accuracy[FASTTEXT])],
-        ["Default: times the time for ten times the text", longer[0] / ms[DEFAULT][0]],
+        ["Default: times the time for ten times the text", tenfold],
     ]
     print_table("Ratios", ["Claim", "Measured"], ratios)
     if sys.argv[1:]:
