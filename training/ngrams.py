@@ -70,6 +70,6 @@ def _rows(
     for i in range(len(bounds) - 1):
         at = starts[i]
         ngrams = lengthen(hashes, symbols[bounds[i] : bounds[i + 1]], 0, order)
-        starts[i + 1] = at + count(hashes[:ngrams], keys, directory, tf, features[at:])
+        starts[i + 1] = at + count(hashes[:ngrams], keys, directory, idf, 1, tf, features[at:])
         weigh(features[at : starts[i + 1]], tf, idf, 1, weighting, values[at:])
     return values[: starts[-1]].copy(), features[: starts[-1]].astype(np.int32), starts

@@ -50,10 +50,15 @@ def directory_of(keys: np.ndarray) -> np.ndarray:
 
 
 @compiled
+def search_start(key: np.uint64, directory: np.ndarray) -> np.uint64:
+    # Unsigned indices spare numba's check for negative ones.
+    return np.uint64(directory[((key >> _HALF) * np.uint64(len(directory))) >> _HALF])
+
+
+@compiled
 def find(key: np.uint64, keys: np.ndarray, directory: np.ndarray) -> np.uint64:
     """The key's place, or that of `END`."""
-    # Unsigned indices spare numba's check for negative ones.
-    at = np.uint64(directory[((key >> _HALF) * np.uint64(len(directory))) >> _HALF])
+    at = search_start(key, directory)
     # Two steps without a branch settle nearly every search; a mispredicted branch costs more than both.
     at += np.uint64(keys[at] < key)
     at += np.uint64(keys[at] < key)

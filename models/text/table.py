@@ -127,7 +127,7 @@ def _score(
         sequence = symbols[bounds[view, 0] : bounds[view, 1]]
         ngrams = lengthen(hashes, sequence, hashed_order if view == hashed_view else 0, order)
         hashed_view, hashed_order = view, order
-        distinct = count(hashes[:ngrams], keys[key:key_end], directories[entry:entry_end], tf, found)
+        distinct = count(hashes[:ngrams], keys[key:key_end], directories[entry:entry_end], rows[row:], width, tf, found)
         weigh(found[:distinct], tf, rows[row:], width, weighting, values)
         for first in range(wanted[space, 0], wanted[space, 1], LANES):
             sums[:] = 0

@@ -4,21 +4,33 @@ import numpy as np
 
 from models.text.compiling import compiled
 from models.text.halves import half_at
-from models.text.hashing import find
+from models.text.hashing import find, search_start
+from models.text.prefetching import prefetch
 from models.text.spaces import BTC, NNC
 
 _LOG_TF = (1 + np.log(np.arange(256).clip(1))).astype(np.float32)
 
 
 @compiled
-def count(hashes: np.ndarray, keys: np.ndarray, directory: np.ndarray, tf: np.ndarray, found: np.ndarray) -> int:
+def count(
+    hashes: np.ndarray,
+    keys: np.ndarray,
+    directory: np.ndarray,
+    rows: np.ndarray,
+    width: int,
+    tf: np.ndarray,
+    found: np.ndarray,
+) -> int:
     """Lists the distinct known n-grams in `found`, counts them in `tf`, and returns their number.
 
-    `tf` has a zero for each key, and `weigh` puts the zeros back.
+    `tf` has a zero for each key, and `weigh` puts the zeros back. Their `rows` are fetched ahead for it.
     """
-    # A loop of its own, so that the look-ups' cache misses overlap.
+    # Each loop asks for the memory that a later one reads, so that the cache misses overlap.
+    for i in range(len(hashes)):
+        prefetch(keys, search_start(hashes[i], directory))
     for i in range(len(hashes)):
         found[i] = find(hashes[i], keys, directory)
+        prefetch(rows, np.uint64(found[i]) * np.uint64(width))
     tf[len(keys) - 1] = 1  # unknown n-grams land here, and so are never new
     distinct = np.uint64(0)
     for i in range(len(hashes)):
