@@ -5,6 +5,7 @@ COPY scripts/install-torch.sh scripts/
 RUN python -m venv /opt/firstlang && sh scripts/install-torch.sh /opt/firstlang/bin/pip
 COPY pyproject.toml README.md LICENSE ./
 COPY app app
+COPY compat compat
 COPY firstlang firstlang
 COPY models models
 COPY training training

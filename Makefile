@@ -16,8 +16,10 @@ test: .venv/.everything
 lint: .venv/.everything
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	rm -rf build/tree && mkdir -p build/tree/firstlang
+	ln -s $(addprefix "$(CURDIR)"/,firstlang/* app models training) build/tree/firstlang
 	$(BIN)/mypy
-	$(BIN)/lint-imports --no-cache
+	cd build/tree && "$(CURDIR)"/$(BIN)/lint-imports --no-cache --config ../../pyproject.toml
 
 starter: .venv/.serving
 	$(BIN)/firstlang train $(DATA)/kupa-keys/all.csv $(DATA)/voice/transcripts.csv \

@@ -6,17 +6,17 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from firstlang.app import openapi
+from firstlang.app.http import problems
+from firstlang.app.routes import about, audio, predict
+from firstlang.app.service import Service
+from firstlang.app.settings import Settings
+from firstlang.app.telemetry.logs import log
+from firstlang.app.telemetry.observing import Observing
+from firstlang.models.bundle.card import CAUTION
+from firstlang.models.bundle.storage import STARTER, load_bundle
 from starlette.middleware.cors import CORSMiddleware
 from threadpoolctl import threadpool_limits
-
-from app import openapi, problems
-from app.logs import log
-from app.observing import Observing
-from app.routes import about, audio, predict
-from app.service import Service
-from app.settings import Settings
-from models.card import CAUTION
-from models.storage import STARTER, load_bundle
 
 STARTER_NOTICE = "Serving the starter bundle, which is for non-commercial use; --bundle names your own."
 

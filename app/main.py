@@ -2,9 +2,9 @@
 
 import sys
 
-from app.factory import create_app, limit_threads
-from app.settings import load_settings
-from models.errors import FirstlangError
+from firstlang.app.factory import create_app, limit_threads
+from firstlang.app.settings import load_settings
+from firstlang.models.errors import FirstlangError
 
 try:
     settings = load_settings()

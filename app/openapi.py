@@ -2,11 +2,10 @@
 
 from typing import Any
 
+from firstlang.app.http.problems import PROBLEM_JSON
+from firstlang.app.schemas import REPLIES, REQUESTS, BatchRequest
+from firstlang.app.service import Service
 from pydantic import TypeAdapter
-
-from app.problems import PROBLEM_JSON
-from app.schemas import REPLIES, REQUESTS, BatchRequest
-from app.service import Service
 
 ESSAY = (
     "In my opinion, to live in a big city has more advantages than disadvantages. When I was child I lived in a "

@@ -3,14 +3,13 @@
 from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
+from firstlang.app.http.problems import input_error
+from firstlang.models.bundle.contents import Figures
+from firstlang.models.errors import InputError
+from firstlang.models.inference.options import Options, Priors
+from firstlang.models.prediction import Prediction
+from firstlang.models.sample import Sample
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
-
-from app.problems import input_error
-from models.bundle import Figures
-from models.errors import InputError
-from models.options import Options, Priors
-from models.prediction import Prediction
-from models.sample import Sample
 
 Number = Annotated[float, Field(allow_inf_nan=False)]
 Essay = Field(validation_alias=AliasChoices("text", "essay"), description="An essay; `essay` is another name for it.")

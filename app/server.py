@@ -3,10 +3,9 @@
 from contextlib import suppress
 
 import uvicorn
+from firstlang.app.settings import Settings
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.supervisors import Multiprocess
-
-from app.settings import Settings
 
 GRACE_SECONDS = 1.0
 START_SECONDS = 120  # the first start compiles
@@ -14,7 +13,7 @@ START_SECONDS = 120  # the first start compiles
 
 def run_server(settings: Settings) -> None:
     config = uvicorn.Config(
-        "app.main:app",
+        "firstlang.app.main:app",
         host=settings.host,
         port=settings.port,
         workers=settings.workers,

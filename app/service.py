@@ -5,16 +5,15 @@ import hmac
 from typing import Any
 
 from fastapi import Request
+from firstlang.app.http.queues import Lane
+from firstlang.app.schemas import Choices
+from firstlang.app.settings import Settings
+from firstlang.app.telemetry.metrics import Metrics
+from firstlang.models.bundle.contents import Bundle
+from firstlang.models.inference.options import prior_weights
+from firstlang.models.inference.predictor import Predictor
+from firstlang.models.sample import Sample
 from starlette.exceptions import HTTPException
-
-from app.lanes import Lane
-from app.metrics import Metrics
-from app.schemas import Choices
-from app.settings import Settings
-from models.bundle import Bundle
-from models.options import prior_weights
-from models.predictor import Predictor
-from models.sample import Sample
 
 
 class Service:
@@ -22,7 +21,9 @@ class Service:
         self.bundle, self.settings = bundle, settings
         if settings.priors is not None:
             prior_weights(settings.priors, bundle.labels, bundle.labels)  # a misspelt label stops start-up
-        self.predictor = Predictor(bundle, settings.max_characters)
+        embeds = "POST /embed/audio makes one, and " if bundle.vectors and bundle.vectors.embedder else ""
+        hint = f" For a vector that works, {embeds}/docs has an example."
+        self.predictor = Predictor(bundle, settings.max_characters, vector_hint=hint)
         self.predictor.warm_up()
         self.metrics = Metrics(bundle.name)
         self.quick = Lane("prediction", settings.max_waiting, retry_after=1)

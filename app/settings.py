@@ -6,12 +6,11 @@ import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from firstlang.models.audio.decoding import MAX_BYTES, MAX_SECONDS
+from firstlang.models.errors import FirstlangError
+from firstlang.models.sample import MAX_CHARACTERS
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
-
-from models.audio.decoding import MAX_BYTES, MAX_SECONDS
-from models.errors import FirstlangError
-from models.sample import MAX_CHARACTERS
 
 PREFIX = "FIRSTLANG_"
 READ_ELSEWHERE = ("ENCODER_DIR", "DEVICE", "CACHE_DIR")  # by the models and by training, with no server

@@ -3,14 +3,15 @@
 The settings were chosen on folds 0 to 2, so each step is scored on folds 3 and 4, and the two ends on all five.
 """
 
+from firstlang.models.inference.options import Options
+from firstlang.models.members.gated.settings import GatedSettings
+from firstlang.training.ensemble.assembly import fit_bundle
+from firstlang.training.ensemble.cohort import Run
+from firstlang.training.evaluation.answers import Scored, pool, score
+from firstlang.training.evaluation.held_out import outer_splits
+from firstlang.training.recipe import GatedSpec, Recipe, load_recipe
+
 from benchmarks.data import KUPA, corpus_at, print_table
-from models.gated.settings import GatedSettings
-from models.options import Options
-from training.cohort import Run
-from training.evaluation import outer_splits
-from training.fitting import fit_bundle
-from training.recipe import GatedSpec, Recipe, load_recipe
-from training.scoring import Scored, pool, score
 
 STEPS = {
     "the paper's (inli2018)": (),

@@ -9,20 +9,20 @@ from typing import Any
 import av
 import numpy as np
 import torch
+from firstlang.models.audio import whisper
+from firstlang.models.audio.decoding import RATE, decode
+from firstlang.models.audio.listening import embed
+from firstlang.models.bundle.contents import Vectors
+from firstlang.models.inference.predictor import Predictor
+from firstlang.models.vectors import unit_length
+from firstlang.training.data.corpus import Corpus, Document
+from firstlang.training.ensemble.assembly import embedded, fit_bundle
+from firstlang.training.ensemble.cohort import Run
+from firstlang.training.evaluation.held_out import outer_splits
+from firstlang.training.recipe import Recipe
 from scipy.signal import resample_poly
 
 from benchmarks.data import DATA, corpus_at, print_table
-from models.audio import whisper
-from models.audio.decoding import RATE, decode
-from models.audio.listening import embed
-from models.bundle import Vectors
-from models.predictor import Predictor
-from models.vectors import unit_length
-from training.cohort import Run
-from training.corpus import Corpus, Document
-from training.evaluation import outer_splits
-from training.fitting import embedded, fit_bundle
-from training.recipe import Recipe
 
 NINE = ["Arabic", "Dutch", "English", "French", "Korean", "Mandarin", "Portuguese", "Russian", "Spanish"]
 JOINED = Run(Recipe.model_validate({"name": "audio", "penalties": [0.1, 0.4, 1.5], "models": {"joined": {}}}))

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from training.corpus import Corpus, Document
-from training.loading import CorpusOptions, load_corpus
-from training.tables import shown
+from firstlang.training.data.corpus import Corpus, Document
+from firstlang.training.data.loading import CorpusOptions, load_corpus
+from firstlang.training.report.tables import shown
 
 DATA = Path(os.environ.get("DATA", "../shared/data"))
 KUPA = DATA / "kupa-keys" / "top8.csv"

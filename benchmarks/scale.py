@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from firstlang.models.text.lexicon import textblob_lines
 
 from benchmarks.data import FIRSTLANG, print_table
-from models.text.lexicon import textblob_lines
 
 # people, labels, essay characters, with a transcript and a vector, recipe
 CASES = {

@@ -11,6 +11,15 @@ from typing import Any
 import joblib
 import numpy as np
 import uvloop
+from firstlang.models.bundle.contents import Bundle
+from firstlang.models.bundle.storage import save_bundle
+from firstlang.models.sample import Sample
+from firstlang.models.text.spaces import PAPER_SPACES
+from firstlang.training.data.corpus import Corpus
+from firstlang.training.ensemble.assembly import fit_bundle
+from firstlang.training.ensemble.cohort import Run
+from firstlang.training.evaluation.held_out import outer_splits
+from firstlang.training.recipe import Recipe, load_recipe
 from matplotlib.figure import Figure
 
 from benchmarks import fast_text
@@ -18,15 +27,6 @@ from benchmarks.data import FIRSTLANG, KUPA, corpus_at, essays_of, print_table, 
 from benchmarks.load import Server, load, posts, running
 from benchmarks.timing import Predict, latencies, ours, timed
 from benchmarks.twin import Twin
-from models.bundle import Bundle
-from models.sample import Sample
-from models.storage import save_bundle
-from models.text.spaces import PAPER_SPACES
-from training.cohort import Run
-from training.corpus import Corpus
-from training.evaluation import outer_splits
-from training.fitting import fit_bundle
-from training.recipe import Recipe, load_recipe
 
 VOTE, DEFAULT, TWIN, FASTTEXT = "firstlang, vote of 15", "firstlang, default", "scikit-learn, vote of 15", "fastText"
 ALL_VOTE = Recipe.model_validate({"name": "vote15", "models": {"vote": {"voters": PAPER_SPACES}}})

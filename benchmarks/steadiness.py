@@ -10,11 +10,11 @@ import httpx
 import numpy as np
 import psutil
 import uvloop
+from firstlang.models.audio.decoding import RATE
 
 from benchmarks.audio import encoded
 from benchmarks.data import FIRSTLANG, KUPA, corpus_at, essays_of, print_table
 from benchmarks.load import Server, Tally, load, posts, running
-from models.audio.decoding import RATE
 
 LIVE = [b"GET /health/live HTTP/1.1\r\nHost: localhost\r\n\r\n"]
 SERVE = [*FIRSTLANG, "serve"]

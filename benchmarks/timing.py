@@ -5,10 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-
-from models.bundle import Bundle
-from models.predictor import Predictor
-from models.sample import Sample
+from firstlang.models.bundle.contents import Bundle
+from firstlang.models.inference.predictor import Predictor
+from firstlang.models.sample import Sample
 
 ROUNDS = 5
 Predict = Callable[[str], dict[str, Any]]

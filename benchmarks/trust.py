@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from firstlang.models.bundle.storage import STARTER, load_bundle
+from firstlang.models.inference.explaining import delete
+from firstlang.models.inference.options import Options
+from firstlang.models.inference.predictor import Predictor
+from firstlang.models.sample import Sample
+from firstlang.training.data.corpus import Corpus, Document
+from firstlang.training.data.labels import track_labels
+from firstlang.training.ensemble.assembly import fit_bundle
+from firstlang.training.ensemble.cohort import Run
+from firstlang.training.evaluation.answers import Scored, pool, score
+from firstlang.training.evaluation.held_out import on_folds, outer_splits
+from firstlang.training.recipe import load_recipe
 
 from benchmarks.data import DATA, KUPA, corpus_at, print_table, text_of
-from models.explaining import delete
-from models.options import Options
-from models.predictor import Predictor
-from models.sample import Sample
-from models.storage import STARTER, load_bundle
-from training.cohort import Run
-from training.corpus import Corpus, Document
-from training.evaluation import on_folds, outer_splits
-from training.fitting import fit_bundle
-from training.labels import track_labels
-from training.recipe import load_recipe
-from training.scoring import Scored, pool, score
 
 WORDS = (10, 30, 100)
 EXPLAINED = 40  # essays in each fold

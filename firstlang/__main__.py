@@ -1,4 +1,4 @@
-from firstlang.main import main
+from firstlang.cli.main import main
 
 if __name__ == "__main__":
     main()

@@ -1,5 +1,7 @@
 """Mistakes that a user can mend. Each message says what, where and what to do."""
 
+OPTION_FIELDS = ("model", "languages", "priors")  # a mistake in one spoils every answer, not one
+
 
 class FirstlangError(Exception):
     """Shown to the user as it is, never as a traceback."""

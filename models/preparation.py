@@ -3,12 +3,11 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-
-from models.sample import IVECTOR, TEXT_INPUTS, Sample
-from models.text.masking import mask_names
-from models.text.normalising import normalise
-from models.text.views import Text, analyse
-from models.vectors import unit_length
+from firstlang.models.sample import IVECTOR, TEXT_INPUTS, Sample
+from firstlang.models.text.masking import mask_names
+from firstlang.models.text.normalising import normalise
+from firstlang.models.text.views import Text, analyse
+from firstlang.models.vectors import unit_length
 
 
 @dataclass(frozen=True, slots=True)

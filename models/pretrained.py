@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from models.errors import FirstlangError, UnavailableError
+from firstlang.models.errors import FirstlangError, UnavailableError
 
 WHISPER = "openai/whisper-base"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"

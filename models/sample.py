@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
-
-from models.prediction import Notice
-from models.text.normalising import normalise
+from firstlang.models.prediction import Notice
+from firstlang.models.text.normalising import normalise
 
 TEXT, TRANSCRIPT, IVECTOR = INPUTS = ("text", "transcript", "ivector")
 TEXT_INPUTS = (TEXT, TRANSCRIPT)

@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from app.openapi import ESSAY, TRANSCRIPT
-from models.audio.decoding import decode
-from models.audio.listening import embed
-from models.storage import STARTER, load_bundle
+from firstlang.app.openapi import ESSAY, TRANSCRIPT
+from firstlang.models.audio.decoding import decode
+from firstlang.models.audio.listening import embed
+from firstlang.models.bundle.storage import STARTER, load_bundle
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 

@@ -9,14 +9,15 @@ from unittest import mock
 
 import pytest
 from fastapi.testclient import TestClient
+from firstlang.app.factory import create_app
+from firstlang.app.settings import Settings
+from firstlang.models import pretrained
+from firstlang.models.bundle.storage import load_bundle
+from firstlang.models.errors import UnavailableError
+from firstlang.training.progress import kept_warnings
 from hypothesis import settings
 
-from app.factory import create_app
-from app.settings import Settings
-from firstlang.main import main
-from models import pretrained
-from models.errors import UnavailableError
-from models.storage import load_bundle
+from firstlang.cli.main import main
 from tests.invented import people, write_csv
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -80,6 +81,12 @@ def need_encoder(name):
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
     os.environ["FIRSTLANG_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def warnings():
+    with kept_warnings() as kept:
+        yield kept
 
 
 @pytest.fixture(scope="session")

@@ -1,54 +1,64 @@
-"""Progress bars and messages, on standard error."""
+"""Progress and warnings, told to whoever listens. By default nobody does.
+
+A message names an option as its Python keyword in backticks: `other_below`, or `other_below=10`. The command line
+shows those as its flags.
+"""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from time import monotonic
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
-
-SECONDS_BETWEEN_LINES = 30
-
-console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
-_bars = Progress(
-    TextColumn("{task.description}", markup=False),
-    BarColumn(),
-    MofNCompleteColumn(),
-    TimeElapsedColumn(),
-    TextColumn("{task.fields[detail]}", markup=False),
-    console=console,
-    transient=True,
-    redirect_stdout=False,
-)
+Advance = Callable[..., None]  # advance(detail="") counts one step
 
 
-def say(message: str) -> None:
-    console.print(message)
+class Listener:
+    def say(self, message: str) -> None:
+        """A fact about the work, such as what was read."""
+
+    def warn(self, message: str) -> None:
+        """A reason to doubt the result."""
+
+    def task(self, description: str, total: int | None) -> AbstractContextManager[Advance]:
+        """A long step of `total` parts, or of a number not known yet."""
+        return nullcontext(lambda detail="": None)
 
 
-def warn(message: str) -> None:
-    console.print(f"Warning: {message}", style="yellow")
+_listener: ContextVar[Listener] = ContextVar("listener", default=Listener())  # noqa: B039  it holds no state
+_kept: ContextVar[tuple[list[str], ...]] = ContextVar("kept", default=())
 
 
 @contextmanager
-def task(description: str, total: int) -> Iterator[Callable[..., None]]:
-    """Yields `advance(detail="")`. A log file gets no bar, but a line for a step with a detail or after a silence."""
-    if console.is_terminal:
-        _bars.start()
-    bar = _bars.add_task(description, total=total, detail="")
-    done, last_line = 0, monotonic()
-
-    def advance(detail: str = "") -> None:
-        nonlocal done, last_line
-        done += 1
-        _bars.update(bar, advance=1, detail=detail)
-        if not console.is_terminal and (detail or monotonic() - last_line >= SECONDS_BETWEEN_LINES):
-            say(f"{description} {done}/{total}" + (f": {detail}" if detail else ""))
-            last_line = monotonic()
-
+def listening(listener: Listener) -> Iterator[None]:
+    token = _listener.set(listener)
     try:
-        yield advance
+        yield
     finally:
-        _bars.remove_task(bar)
-        if console.is_terminal and not _bars.tasks:
-            _bars.stop()
+        _listener.reset(token)
+
+
+@contextmanager
+def kept_warnings() -> Iterator[list[str]]:
+    """A list that gets each distinct warning given inside, for a result to carry."""
+    warnings: list[str] = []
+    token = _kept.set((*_kept.get(), warnings))
+    try:
+        yield warnings
+    finally:
+        _kept.reset(token)
+
+
+def say(message: str) -> None:
+    _listener.get().say(message)
+
+
+def warn(message: str) -> None:
+    """Folds repeat their warnings, so one that is kept already is not told again."""
+    lacking = [warnings for warnings in _kept.get() if message not in warnings]
+    if len(lacking) == len(_kept.get()):
+        _listener.get().warn(message)
+    for warnings in lacking:
+        warnings.append(message)
+
+
+def task(description: str, total: int | None) -> AbstractContextManager[Advance]:
+    return _listener.get().task(description, total)

@@ -4,14 +4,13 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from firstlang.models.errors import FirstlangError
+from firstlang.models.inference.product import PRODUCT
+from firstlang.models.members.gated.settings import GatedSettings
+from firstlang.models.pretrained import REVISIONS
+from firstlang.models.sample import TRACKS
+from firstlang.models.text.spaces import PAPER_SPACES, parse_space
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
-
-from models.errors import FirstlangError
-from models.gated.settings import GatedSettings
-from models.pretrained import REVISIONS
-from models.product import PRODUCT
-from models.sample import TRACKS
-from models.text.spaces import PAPER_SPACES, parse_space
 
 FOLDER = Path(__file__).parent / "recipes"
 TrackName = Literal["essay", "transcript", "ivector", "speech", "fusion"]

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from models.bundle import Bundle, Track
-from models.options import Options
-from training.cohort import Run
-from training.corpus import DEV, TRAIN, Corpus
-from training.evaluation import OTHER_WORDS, Evaluation, for_training, on_folds
-from training.fitting import fit_bundle, with_probes
+from firstlang.models.bundle.contents import Bundle, Track
+from firstlang.models.inference.options import Options
+from firstlang.training.data.corpus import DEV, TRAIN, Corpus
+from firstlang.training.ensemble.assembly import fit_bundle, with_probes
+from firstlang.training.ensemble.cohort import Run
+from firstlang.training.evaluation.held_out import OTHER_WORDS, Evaluation, for_training, on_folds
 
 
 def train_bundle(corpus: Corpus, run: Run) -> Bundle:

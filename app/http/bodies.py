@@ -6,12 +6,11 @@ from collections.abc import AsyncGenerator, Awaitable
 from typing import Any, TypeVar
 
 from fastapi import Request
+from firstlang.app.settings import Settings
+from firstlang.models.errors import InputError, LimitError
 from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect
-
-from app.settings import Settings
-from models.errors import InputError, LimitError
 
 Result = TypeVar("Result")
 FIELD_BYTES = 4  # for each character that a text may have

@@ -6,10 +6,9 @@ from http import HTTPStatus
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
+from firstlang.models.errors import FirstlangError, InputError, LimitError
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
-
-from models.errors import FirstlangError, InputError, LimitError
 
 PROBLEM_JSON = "application/problem+json"
 MOST_LISTED = 5

@@ -4,12 +4,11 @@ from pathlib import Path
 
 from fastapi import FastAPI, Response
 from fastapi.responses import FileResponse
+from firstlang.app.schemas import BundleInfo, Health, TrackInfo
+from firstlang.app.service import Service
+from firstlang.models.sample import TRACKS
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.staticfiles import StaticFiles
-
-from app.schemas import BundleInfo, Health, TrackInfo
-from app.service import Service
-from models.sample import TRACKS
 
 PAGE = Path(__file__).parent.parent / "page"
 POLICY = "default-src 'self'; media-src 'self' blob:; img-src 'self' data:; frame-ancestors 'none'"

@@ -3,15 +3,14 @@
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
-
-from app.bodies import read_upload
-from app.problems import json_response
-from app.schemas import AudioFields, validated
-from app.service import Service
-from models.audio.decoding import decode
-from models.audio.listening import embed, with_recording
-from models.errors import InputError
-from models.sample import Sample
+from firstlang.app.http.bodies import read_upload
+from firstlang.app.http.problems import json_response
+from firstlang.app.schemas import AudioFields, validated
+from firstlang.app.service import Service
+from firstlang.models.audio.decoding import decode
+from firstlang.models.audio.listening import embed, with_recording
+from firstlang.models.errors import InputError
+from firstlang.models.sample import Sample
 
 
 def add_routes(app: FastAPI, service: Service) -> None:

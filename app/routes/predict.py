@@ -4,12 +4,11 @@ FastAPI's second pass over the reply; `app.openapi` describes them."""
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
-
-from app.bodies import read_json
-from app.problems import json_response, problem_of
-from app.schemas import REQUESTS, BatchRequest, Inputs, validated
-from app.service import Service
-from models.errors import FirstlangError, InputError
+from firstlang.app.http.bodies import read_json
+from firstlang.app.http.problems import json_response, problem_of
+from firstlang.app.schemas import REQUESTS, BatchRequest, Inputs, validated
+from firstlang.app.service import Service
+from firstlang.models.errors import FirstlangError, InputError
 
 
 def add_routes(app: FastAPI, service: Service) -> None:

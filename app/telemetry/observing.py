@@ -6,11 +6,10 @@ import time
 import traceback
 from collections.abc import Collection
 
+from firstlang.app.http.problems import PROBLEM_JSON, json_response, problem
+from firstlang.app.telemetry.logs import log
+from firstlang.app.telemetry.metrics import Metrics
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-
-from app.logs import log
-from app.metrics import Metrics
-from app.problems import PROBLEM_JSON, json_response, problem
 
 _REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from firstlang.flags import BundleFolder, check_output, open_bundle
-from models.errors import FirstlangError, InputError
+from firstlang.cli.flags import BundleFolder, check_output, open_bundle
+from firstlang.models.errors import FirstlangError, InputError
 
 
 def embed(
@@ -16,11 +16,11 @@ def embed(
     bundle: BundleFolder = None,
 ) -> None:
     """Turn recordings into the vectors that a bundle takes."""
-    from models.audio import listening
-    from models.audio.decoding import decode
-    from training.progress import say, task
-    from training.readers.paths import read_documents
-    from training.readers.table import Columns
+    from firstlang.models.audio import listening
+    from firstlang.models.audio.decoding import decode
+    from firstlang.training.data.readers.paths import read_documents
+    from firstlang.training.data.readers.table import Columns
+    from firstlang.training.progress import say, task
 
     check_output(out, "--out", (".json",))
     opened, files = open_bundle(bundle), dict[str, Path]()

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from firstlang import flags
-from models.errors import FirstlangError
+from firstlang.cli import flags
+from firstlang.models.errors import FirstlangError
 
 if TYPE_CHECKING:
-    from training.loading import CorpusOptions
+    from firstlang.training.data.loading import CorpusOptions
 
 
 @flags.with_corpus_flags
@@ -34,12 +34,14 @@ def evaluate(
     scheduler: flags.Scheduler = None,
 ) -> None:
     """Measure a recipe, or a saved bundle, on documents that it was not fitted on."""
-    from firstlang import printing
-    from models.options import Options
-    from training import evaluation, loading, results, saved_bundle, tables
-    from training.audit import audit_corpus, audit_test_corpus
-    from training.progress import warn
-    from training.solvers.running import cluster
+    from firstlang.cli import printing
+    from firstlang.models.inference.options import Options
+    from firstlang.training.data import loading
+    from firstlang.training.evaluation import held_out, results, saved_bundle
+    from firstlang.training.evaluation.audit import audit_corpus, audit_test_corpus
+    from firstlang.training.members.solvers.running import cluster
+    from firstlang.training.progress import warn
+    from firstlang.training.report import tables
 
     if bundle and (recipe or folds or dev):
         raise FirstlangError("--bundle scores a saved bundle, so it takes no --recipe, --folds or --dev")
@@ -57,7 +59,7 @@ def evaluate(
             audits = audit_test_corpus(result, run) if audit else {}
         else:
             corpus = loading.load_corpus(corpora, options, dev)
-            result = evaluation.evaluate_recipe(corpus, run, folds, Options(priors=priors))
+            result = held_out.evaluate_recipe(corpus, run, folds, Options(priors=priors))
             audits = audit_corpus(corpus, run) if audit else {}
 
     rows, note = results.table(result, run.recipe)
@@ -75,6 +77,6 @@ def evaluate(
     if predictions:
         tables.write_table(predictions, results.prediction_rows(result))
     if report:
-        from training.report.rendering import render_report
+        from firstlang.training.report.rendering import render_report
 
         report.write_text(render_report(result, audits, [path.name for path in corpora]), encoding="utf-8")

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from models.errors import FirstlangError
+from firstlang.models.errors import FirstlangError
 
 if TYPE_CHECKING:
-    from models.bundle import Bundle
-    from training.cohort import Run
-    from training.loading import CorpusOptions
+    from firstlang.models.bundle.contents import Bundle
+    from firstlang.training.data.loading import CorpusOptions
+    from firstlang.training.ensemble.cohort import Run
 
 Corpora = Annotated[list[Path], Argument(metavar="CORPUS...", help="Tables or corpus folders; they are pooled.")]
 BundleFolder = Annotated[
@@ -40,8 +40,8 @@ def _corpus_options(
     ivectors: Annotated[Path | None, Option(metavar="PATH", help="Vectors by id: JSON, .ark or .npy files.")] = None,
     extractor: Annotated[str | None, Option(metavar="NAME", help="What made the vectors.")] = None,
 ) -> "CorpusOptions":
-    from training.loading import CorpusOptions
-    from training.readers.table import Columns
+    from firstlang.training.data.loading import CorpusOptions
+    from firstlang.training.data.readers.table import Columns
 
     names = [name.strip() for name in languages.split(",") if name.strip()]
     columns = Columns(text_column, label_column, author_column)
@@ -64,14 +64,14 @@ def with_corpus_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def open_bundle(folder: Path | None) -> "Bundle":
-    from models.storage import STARTER, load_bundle
+    from firstlang.models.bundle.storage import STARTER, load_bundle
 
     return load_bundle(folder or STARTER)
 
 
 def start_run(recipe: str | None, seed: int, jobs: int, device: str | None) -> "Run":
-    from training.cohort import Run
-    from training.recipe import load_recipe
+    from firstlang.training.ensemble.cohort import Run
+    from firstlang.training.recipe import load_recipe
 
     if device:
         os.environ["FIRSTLANG_DEVICE"] = device

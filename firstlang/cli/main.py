@@ -1,11 +1,16 @@
 """The `firstlang` command. Each command imports what it needs, so that serving never loads training."""
 
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
-from firstlang import embed, evaluate, info, predict, serve, train
-from models.errors import FirstlangError
+from firstlang.cli import embed, evaluate, info, predict, serve, train
+from firstlang.cli.progress import Terminal
+from firstlang.cli.wording import with_flags
+from firstlang.models.errors import OPTION_FIELDS, FirstlangError, InputError
+from firstlang.training.progress import listening
 
 cli = typer.Typer(
     help="Tells a person's first language from their English.",
@@ -18,9 +23,25 @@ for command in (serve.serve, train.train, evaluate.evaluate, predict.predict, em
     cli.command()(command)
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"firstlang {version('firstlang')}")
+        raise typer.Exit
+
+
+@cli.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     try:
-        cli(prog_name="firstlang")
+        with listening(Terminal()):
+            cli(prog_name="firstlang")
     except (FirstlangError, OSError, MemoryError) as error:
         print(f"Error: {_message(error)}", file=sys.stderr)
         sys.exit(1)
@@ -31,4 +52,6 @@ def _message(error: Exception) -> str:
         return f"{error.filename}: {error.strerror}"
     if isinstance(error, MemoryError):
         return "out of memory; lower --jobs, or use --recipe large"
-    return str(error)
+    if isinstance(error, InputError) and error.field in OPTION_FIELDS:
+        return f"--{error}"
+    return with_flags(str(error))

@@ -9,16 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
-from firstlang import flags
-from models.errors import FirstlangError, InputError
+from firstlang.cli import flags
+from firstlang.models.errors import FirstlangError, InputError
 
 if TYPE_CHECKING:
-    from models.options import Options
-    from models.predictor import Predictor
-    from training.corpus import Document
-    from training.loading import CorpusOptions
-
-_FLAGS = ("model", "languages", "priors")
+    from firstlang.models.inference.options import Options
+    from firstlang.models.inference.predictor import Predictor
+    from firstlang.training.data.corpus import Document
+    from firstlang.training.data.loading import CorpusOptions
 
 
 @flags.with_corpus_flags
@@ -34,9 +32,10 @@ def predict(
     part: Annotated[Literal["train", "dev", "test"] | None, Option(help="Only this part of a corpus.")] = None,
 ) -> None:
     """Print one prediction a line, as JSON."""
-    from models.options import Options
-    from models.predictor import Predictor
-    from training import loading, submissions, tables
+    from firstlang.models.inference.options import Options
+    from firstlang.models.inference.predictor import Predictor
+    from firstlang.training.data import loading
+    from firstlang.training.report import submissions, tables
 
     flags.check_output(None if format else out, "--out", tables.SUFFIXES)
     predictor = Predictor(flags.open_bundle(bundle), loading.max_characters())
@@ -66,20 +65,14 @@ def predict(
 
 def _answers(predictor: "Predictor", documents: list["Document"], options: "Options") -> Iterator[dict[str, Any]]:
     """A bad document gets an error in its place; a bad flag stops the command."""
-    from models.audio.decoding import decode
-    from models.audio.listening import with_recording
-    from training.progress import say, task
+    from firstlang.training.answering import answer_each
+    from firstlang.training.progress import say, task
 
     with task("predicting", len(documents)) as advance:
-        for document in documents:
-            try:
-                sample = document.sample
-                if document.audio:
-                    sample = with_recording(predictor.bundle, sample, decode(document.audio.read_bytes()))
-                yield {"id": document.id, **predictor.predict(sample, options).as_dict()}
-            except InputError as error:
-                if error.field in _FLAGS:
-                    raise FirstlangError(f"--{error}") from error
-                say(f"Error: {document.where}: {error}")
-                yield {"id": document.id, "error": {"field": error.field, "detail": str(error)}}
+        for document, answer in answer_each(predictor, documents, options):
+            if isinstance(answer, InputError):
+                say(f"Error: {document.where}: {answer}")
+                yield {"id": document.id, "error": {"field": answer.field, "detail": str(answer)}}
+            else:
+                yield {"id": document.id, **answer.as_dict()}
             advance()

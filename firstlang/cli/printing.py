@@ -7,13 +7,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from models.bundle import Bundle
-from models.card import CAUTION
-from models.combiners import Gaussians, Vote
-from training.audit import Audit
-from training.evaluation import Evaluation
-from training.results import FIGURES, Rows, language_rows, model_rows
-from training.tables import shown
+from firstlang.models.bundle.card import CAUTION
+from firstlang.models.bundle.contents import Bundle
+from firstlang.models.calibration.combiners import Gaussians, Vote
+from firstlang.training.evaluation.audit import Audit
+from firstlang.training.evaluation.held_out import Evaluation
+from firstlang.training.evaluation.results import FIGURES, Rows, language_rows, model_rows
+from firstlang.training.report.tables import shown
 
 UNWRAPPED = 1000  # a narrow terminal would otherwise cut figures short
 

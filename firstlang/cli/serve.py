@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from firstlang.flags import BundleFolder, open_bundle
+from firstlang.cli.flags import BundleFolder, open_bundle
 
 
 def serve(
@@ -17,8 +17,8 @@ def serve(
     workers: Annotated[int | None, Option(min=1, help="Processes; they share the weights. Default: 1.")] = None,
 ) -> None:
     """Serve predictions over HTTP, and a page to try them."""
-    from app.server import run_server
-    from app.settings import PREFIX, load_settings
+    from firstlang.app.server import run_server
+    from firstlang.app.settings import PREFIX, load_settings
 
     # Workers are new processes, and read their settings from the environment.
     flags = {"BUNDLE": bundle, "HOST": host, "PORT": port, "WORKERS": workers}

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from firstlang import flags
+from firstlang.cli import flags
 
 if TYPE_CHECKING:
-    from training.loading import CorpusOptions
+    from firstlang.training.data.loading import CorpusOptions
 
 
 @flags.with_corpus_flags
@@ -24,12 +24,12 @@ def train(
     scheduler: flags.Scheduler = None,
 ) -> None:
     """Train a bundle, with models for each set of inputs that the corpora have."""
-    from firstlang.printing import print_bundle
-    from models.storage import check_destination, load_bundle, save_bundle
-    from training.loading import load_corpus
-    from training.progress import say
-    from training.publishing import train_bundle
-    from training.solvers.running import cluster
+    from firstlang.cli.printing import print_bundle
+    from firstlang.models.bundle.storage import check_destination, load_bundle, save_bundle
+    from firstlang.training.data.loading import load_corpus
+    from firstlang.training.members.solvers.running import cluster
+    from firstlang.training.progress import say
+    from firstlang.training.train import train_bundle
 
     run = flags.start_run(recipe, seed, jobs, device)
     check_destination(out)

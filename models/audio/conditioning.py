@@ -1,9 +1,8 @@
 """Removes what tells of the recording and not the speaker: its level and its long silences."""
 
 import numpy as np
-
-from models.audio.decoding import RATE
-from models.errors import InputError
+from firstlang.models.audio.decoding import RATE
+from firstlang.models.errors import InputError
 
 FRAME = RATE // 50
 SILENT_POWER = 1e-8  # -80 dB of full scale

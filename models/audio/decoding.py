@@ -3,9 +3,8 @@
 import io
 
 import numpy as np
-
-from models.errors import InputError, LimitError
-from models.pretrained import require_extra
+from firstlang.models.errors import InputError, LimitError
+from firstlang.models.pretrained import require_extra
 
 RATE = 8000
 MAX_BYTES = 25_000_000

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-
-from models.arrays import Array
-from models.audio import whisper
-from models.audio.conditioning import condition
-from models.audio.decoding import RATE
+from firstlang.models.arrays import Array
+from firstlang.models.audio import whisper
+from firstlang.models.audio.conditioning import condition
+from firstlang.models.audio.decoding import RATE
 
 DIMENSION = 800
 

@@ -3,12 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-
-from models.audio.conditioning import is_steady
-from models.bundle import Bundle
-from models.errors import InputError
-from models.prediction import Notice
-from models.sample import Sample
+from firstlang.models.audio.conditioning import is_steady
+from firstlang.models.bundle.contents import Bundle
+from firstlang.models.errors import InputError
+from firstlang.models.prediction import Notice
+from firstlang.models.sample import Sample
 
 SHORT_SECONDS = 5
 

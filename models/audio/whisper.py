@@ -4,9 +4,8 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-
-from models import pretrained
-from models.audio.decoding import RATE
+from firstlang.models import pretrained
+from firstlang.models.audio.decoding import RATE
 
 LAYERS = 3  # the last ones
 FRAMES_A_SECOND = 50

@@ -3,7 +3,7 @@
 import re
 from dataclasses import astuple
 
-from models.bundle import Bundle, Track
+from firstlang.models.bundle.contents import Bundle, Track
 
 CAUTION = (
     "A prediction is a guess from patterns in one corpus. It is no ground for a decision about a person, "

@@ -5,13 +5,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-
-from models.arrays import Array
-from models.audio.embedder import Embedder
-from models.combiners import Combiner
-from models.reading import Preparation
-from models.scorers import Scorers
-from models.uncertainty import LengthCurve, TextGuard, VectorGuard
+from firstlang.models.arrays import Array
+from firstlang.models.audio.embedder import Embedder
+from firstlang.models.calibration.combiners import Combiner
+from firstlang.models.calibration.uncertainty import LengthCurve, TextGuard, VectorGuard
+from firstlang.models.members.group import Scorers
+from firstlang.models.preparation import Preparation
 
 
 @dataclass(frozen=True)

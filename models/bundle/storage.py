@@ -11,17 +11,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from firstlang.models.bundle.card import model_card
+from firstlang.models.bundle.contents import Bundle
+from firstlang.models.bundle.swapping import swap_in
+from firstlang.models.errors import BundleError
 from pydantic import TypeAdapter, ValidationError
-
-from models.bundle import Bundle
-from models.card import model_card
-from models.errors import BundleError
-from models.swapping import swap_in
 
 FORMAT = 1  # also fixes the normaliser, tokeniser, tagger, hash and audio front end
 MANIFEST = "manifest.json"
 CARD = "README.md"
-STARTER = Path(__file__).parent / "starter"
+STARTER = Path(__file__).parent.parent / "starter"
 _ARRAY = re.compile(r"\d+\.npy")
 _BUNDLE = TypeAdapter(Bundle)
 
@@ -65,15 +64,15 @@ def save_bundle(bundle: Bundle, folder: Path) -> None:
 def check_destination(folder: Path) -> None:
     parent = next(path for path in folder.resolve().parents if path.exists())
     if not parent.is_dir() or not os.access(parent, os.W_OK):
-        raise BundleError(f"{parent}: is not a folder that you may write to; choose another --out")
+        raise BundleError(f"{parent}: is not a folder that you may write to; choose another folder")
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
     manifest = folder / MANIFEST
     if not manifest.is_file() or b'"firstlang_format"' not in manifest.read_bytes():
-        raise BundleError(f"{folder}: exists and is not a bundle, so it is left alone; choose another --out")
+        raise BundleError(f"{folder}: exists and is not a bundle, so it is left alone; choose another folder")
     for path in folder.iterdir():
         if path.name not in (MANIFEST, CARD, ".DS_Store") and not _ARRAY.fullmatch(path.name):
-            raise BundleError(f"{path}: is not part of the bundle and would be lost; move it, or choose another --out")
+            raise BundleError(f"{path}: is not part of the bundle and would be lost; move it, or choose another folder")
 
 
 def _write(bundle: Bundle, folder: Path) -> None:
@@ -99,7 +98,7 @@ def _write(bundle: Bundle, folder: Path) -> None:
 
 def _read_manifest(path: Path) -> dict[str, Any]:
     if not path.is_file():
-        raise BundleError(f"{path}: is missing, so this is no bundle; name the folder that `train --out` wrote")
+        raise BundleError(f"{path}: is missing, so this is no bundle; name the folder that training saved")
     try:
         manifest = json.loads(path.read_bytes())
         version = int(manifest["firstlang_format"])

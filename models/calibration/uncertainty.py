@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-
-from models.arrays import Array
-from models.text.compiling import compiled
-from models.text.hashing import END, SEED, directory_of, find, roll
-from models.text.views import BOW, Text
+from firstlang.models.arrays import Array
+from firstlang.models.text.compiling import compiled
+from firstlang.models.text.hashing import END, SEED, directory_of, find, roll
+from firstlang.models.text.views import BOW, Text
 
 COVERAGE = 0.9
 WORDS_TO_JUDGE = 5

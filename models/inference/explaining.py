@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from models.prediction import Passage
+from firstlang.models.prediction import Passage
 
 PASSAGE_WORDS = 5
 SHOWN = 5  # for the answer, and as many against

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-
-from models.errors import InputError
-from models.sample import label_key
+from firstlang.models.errors import InputError
+from firstlang.models.sample import label_key
 
 Priors = Literal["uniform"] | Mapping[str, float]
 

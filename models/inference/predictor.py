@@ -3,28 +3,29 @@
 from dataclasses import replace
 
 import numpy as np
-
-from models import explaining
-from models.bundle import Bundle
-from models.combiners import log_softmax
-from models.errors import InputError
-from models.gated.preparation import prepare
-from models.options import Options, allowed_labels, prior_weights
-from models.prediction import Notice, Passage, Prediction
-from models.probing import check_probe
-from models.product import lend
-from models.reading import Reading
-from models.routing import Route, find_route
-from models.sample import IVECTOR, MAX_CHARACTERS, OTHER, TRACK_OF, TRACKS, Sample
-from models.screening import check_sample, field_name, screen
-from models.text import encoder
-from models.uncertainty import candidates
+from firstlang.models.bundle.contents import Bundle
+from firstlang.models.calibration.combiners import log_softmax
+from firstlang.models.calibration.uncertainty import candidates
+from firstlang.models.errors import InputError
+from firstlang.models.inference import explaining
+from firstlang.models.inference.options import Options, allowed_labels, prior_weights
+from firstlang.models.inference.probing import check_probe
+from firstlang.models.inference.product import lend
+from firstlang.models.inference.routing import Route, find_route
+from firstlang.models.inference.screening import check_sample, field_name, screen
+from firstlang.models.members import encoder
+from firstlang.models.members.gated.preparation import prepare
+from firstlang.models.prediction import Notice, Passage, Prediction
+from firstlang.models.preparation import Reading
+from firstlang.models.sample import IVECTOR, MAX_CHARACTERS, OTHER, TRACK_OF, TRACKS, Sample
 
 _NO_OPTIONS = Options()
 
 
 class Predictor:
-    def __init__(self, bundle: Bundle, max_characters: int = MAX_CHARACTERS) -> None:
+    def __init__(self, bundle: Bundle, max_characters: int = MAX_CHARACTERS, vector_hint: str = "") -> None:
+        """`vector_hint` ends the warning `unfamiliar_vector`, with where the caller's users get one that works."""
+        self.vector_hint = vector_hint
         self.bundle = bundle
         self.max_characters = max_characters
         self._routes: dict[tuple[tuple[str, ...], str | None], Route] = {}
@@ -43,7 +44,7 @@ class Predictor:
     def predict(self, sample: Sample, options: Options = _NO_OPTIONS) -> Prediction:
         check_sample(self.bundle, sample, self.max_characters)
         reading = self.bundle.preparation.read(sample)
-        inputs, notices = screen(self.bundle, sample, reading)
+        inputs, notices = screen(self.bundle, sample, reading, self.vector_hint)
         route = self.route(inputs, options.model)
         allowed = None if options.languages is None else allowed_labels(options.languages, route.labels)
         log_prior = self.wanted_prior(route, options, allowed, notices)

@@ -1,10 +1,9 @@
 """A fixed input with each model's expected answer, which shows that this machine computes what the trainer did."""
 
 import numpy as np
-
-from models.bundle import Bundle
-from models.errors import BundleError
-from models.sample import TRACKS, Sample
+from firstlang.models.bundle.contents import Bundle
+from firstlang.models.errors import BundleError
+from firstlang.models.sample import TRACKS, Sample
 
 PROBE_TEXT = (
     "Last summer I have visited my grandmother, who lives in a small village near to the sea. "

@@ -4,8 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 
 import numpy as np
-
-from models.sample import INPUTS, OTHER, TRACK_OF
+from firstlang.models.sample import INPUTS, OTHER, TRACK_OF
 
 PRODUCT = "product"
 

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-
-from models.bundle import Bundle, Pairing
-from models.errors import InputError
-from models.prediction import Notice
-from models.product import PRODUCT, all_labels, factor_tracks
-from models.sample import OTHER, TRACK_OF
+from firstlang.models.bundle.contents import Bundle, Pairing
+from firstlang.models.errors import InputError
+from firstlang.models.inference.product import PRODUCT, all_labels, factor_tracks
+from firstlang.models.prediction import Notice
+from firstlang.models.sample import OTHER, TRACK_OF
 
 
 @dataclass(frozen=True)

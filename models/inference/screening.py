@@ -1,12 +1,12 @@
 """Which of a sample's inputs a bundle can use, and what to say about them."""
 
-from models.bundle import Bundle
-from models.errors import InputError
-from models.prediction import Notice
-from models.reading import Reading
-from models.sample import IVECTOR, TEXT_INPUTS, TRACK_OF, Sample
-from models.text.normalising import normalise
-from models.vectors import check_vector
+from firstlang.models.bundle.contents import Bundle
+from firstlang.models.errors import InputError
+from firstlang.models.prediction import Notice
+from firstlang.models.preparation import Reading
+from firstlang.models.sample import IVECTOR, TEXT_INPUTS, TRACK_OF, Sample
+from firstlang.models.text.normalising import normalise
+from firstlang.models.vectors import check_vector
 
 
 def check_sample(bundle: Bundle, sample: Sample, max_characters: int) -> None:
@@ -30,7 +30,7 @@ def check_sample(bundle: Bundle, sample: Sample, max_characters: int) -> None:
         check_vector(sample.ivector, vectors.length if vectors else None)
 
 
-def screen(bundle: Bundle, sample: Sample, reading: Reading) -> tuple[tuple[str, ...], list[Notice]]:
+def screen(bundle: Bundle, sample: Sample, reading: Reading, vector_hint: str) -> tuple[tuple[str, ...], list[Notice]]:
     usable, notices = [], list(sample.notices)
     for name in sample.inputs:
         if TRACK_OF[(name,)] not in bundle.tracks:
@@ -40,7 +40,7 @@ def screen(bundle: Bundle, sample: Sample, reading: Reading) -> tuple[tuple[str,
             usable.append(name)
             notices += _about_text(bundle, name, getattr(sample, name), reading)
         elif bundle.vectors and reading.vector is not None and bundle.vectors.guard.is_unfamiliar(reading.vector):
-            notices.append(_unfamiliar_vector(sample, bundle.vectors.extractor, bool(bundle.vectors.embedder)))
+            notices.append(_unfamiliar_vector(sample, bundle.vectors.extractor, vector_hint))
         else:
             usable.append(name)
     if not usable:
@@ -73,13 +73,9 @@ def _about_text(bundle: Bundle, name: str, sent: str, reading: Reading) -> list[
     return notices
 
 
-def _unfamiliar_vector(sample: Sample, extractor: str, embeds: bool) -> Notice:
+def _unfamiliar_vector(sample: Sample, extractor: str, hint: str) -> Notice:
     if sample.seconds is not None:
         message = "The recording was left out: it is unlike the speech in training. Record one speaker, in quiet."
     else:
-        source = "POST /embed/audio makes one, and " if embeds else ""
-        message = (
-            f'The ivector was left out: it is unlike the training vectors, which come from "{extractor}". '
-            f"For a vector that works, {source}/docs has an example."
-        )
+        message = f'The ivector was left out: it is unlike the training vectors, which come from "{extractor}".{hint}'
     return Notice("unfamiliar_vector", message)

@@ -6,10 +6,9 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-
-from models import pretrained
-from models.arrays import Array
-from models.vectors import unit_length
+from firstlang.models import pretrained
+from firstlang.models.arrays import Array
+from firstlang.models.vectors import unit_length
 
 WINDOW = 256  # tokens
 MAX_CHARACTERS = 10_000

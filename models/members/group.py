@@ -9,13 +9,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-
-from models.arrays import Array
-from models.gated.scorer import GatedScorer
-from models.reading import Reading
-from models.sample import IVECTOR
-from models.text.encoder import EncoderFeatures, encode
-from models.text.table import WEIGHT_SCALE, NgramTable
+from firstlang.models.arrays import Array
+from firstlang.models.members.encoder import EncoderFeatures, encode
+from firstlang.models.members.gated.member import GatedScorer
+from firstlang.models.preparation import Reading
+from firstlang.models.sample import IVECTOR
+from firstlang.models.text.table import WEIGHT_SCALE, NgramTable
 
 ENCODER = "encoder"
 

@@ -1,8 +1,7 @@
 """64-bit rolling hashes, and finding them among sorted keys."""
 
 import numpy as np
-
-from models.text.compiling import compiled
+from firstlang.models.text.compiling import compiled
 
 SEED = np.uint64(0x243F6A8885A308D3)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-
-from models.text.compiling import compiled
-from models.text.hashing import close, code_points, directory_of, hash_span
+from firstlang.models.text.compiling import compiled
+from firstlang.models.text.hashing import close, code_points, directory_of, hash_span
 
 _CONTENT = "NN NNS NNP NNPS JJ JJR JJS RB RBR RBS VB VBD VBG VBN VBP VBZ CD FW"
 _FUNCTION = "CC DT EX IN LS MD PDT POS PRP PRP$ RP TO UH WDT WP WP$ WRB SYM . , : ( ) \" `` '' $ # STAART"

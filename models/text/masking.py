@@ -3,8 +3,7 @@
 import re
 
 import numpy as np
-
-from models.text.lexicon import hash_words, lexicon
+from firstlang.models.text.lexicon import hash_words, lexicon
 
 MASK = "Name"
 # A word, after the mark that ends the last sentence if it opens one.

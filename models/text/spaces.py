@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from models.text.views import POS, VIEWS
+from firstlang.models.text.views import POS, VIEWS
 
 WEIGHTINGS = ("ltc", "nnc", "btc")  # (1 + log tf) x idf; raw counts; presence x idf
 LTC, NNC, BTC = range(len(WEIGHTINGS))

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-
-from models.arrays import Array
-from models.text.compiling import compiled
-from models.text.halves import LANES, add_lanes, to_halves
-from models.text.hashing import directory_of, lengthen
-from models.text.spaces import parse_space
-from models.text.views import Text
-from models.text.weighting import count, weigh
+from firstlang.models.arrays import Array
+from firstlang.models.text.compiling import compiled
+from firstlang.models.text.float16 import LANES, add_lanes, to_halves
+from firstlang.models.text.hashing import directory_of, lengthen
+from firstlang.models.text.spaces import parse_space
+from firstlang.models.text.views import Text
+from firstlang.models.text.weighting import count, weigh
 
 WEIGHT_SCALE = 256  # weights are small; this lifts them into float16's precise range
 _scratch = threading.local()

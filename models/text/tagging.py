@@ -1,11 +1,10 @@
 """Penn tags: a word's commonest tag, a guess for an unknown word, then the context rules."""
 
 import numpy as np
-
-from models.text.compiling import compiled
-from models.text.hashing import find, hash_span
-from models.text.lexicon import OUTSIDE, TAGS, Lexicon
-from models.text.tokenising import DIGIT, MARK, UPPER
+from firstlang.models.text.compiling import compiled
+from firstlang.models.text.hashing import find, hash_span
+from firstlang.models.text.lexicon import OUTSIDE, TAGS, Lexicon
+from firstlang.models.text.tokenising import DIGIT, MARK, UPPER
 
 NN, NNS, NNP, NNPS, RB, VBG, VBN, CD, SYM, STOP = map(
     TAGS.index, ["NN", "NNS", "NNP", "NNPS", "RB", "VBG", "VBN", "CD", "SYM", "."]

@@ -4,8 +4,7 @@ import unicodedata
 from functools import cache
 
 import numpy as np
-
-from models.text.compiling import compiled
+from firstlang.models.text.compiling import compiled
 
 SPACE, MARK, DIGIT, LOWER, UPPER = range(5)
 _PLANE = 0x10000  # characters past it, emoji for the most part, are marks

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-
-from models.text.compiling import compiled
-from models.text.hashing import SEED, code_points, roll
-from models.text.lexicon import CONTENT_TAGS, Lexicon, lexicon
-from models.text.tagging import tag
-from models.text.tokenising import LOWER, MARK, UPPER, character_table, classify, tokenise
+from firstlang.models.text.compiling import compiled
+from firstlang.models.text.hashing import SEED, code_points, roll
+from firstlang.models.text.lexicon import CONTENT_TAGS, Lexicon, lexicon
+from firstlang.models.text.tagging import tag
+from firstlang.models.text.tokenising import LOWER, MARK, UPPER, character_table, classify, tokenise
 
 VIEWS = ("rchar", "char", "bow", "pos", "mixed", "shape", "func", "miss")
 RCHAR, CHAR, BOW, POS, MIXED, SHAPE, FUNC, MISS = range(len(VIEWS))

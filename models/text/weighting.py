@@ -1,12 +1,11 @@
 """From n-gram hashes to a weighted vector of unit length. Training and serving both come through here."""
 
 import numpy as np
-
-from models.text.compiling import compiled
-from models.text.halves import half_at
-from models.text.hashing import find, search_start
-from models.text.prefetching import prefetch
-from models.text.spaces import BTC, NNC
+from firstlang.models.text.compiling import compiled
+from firstlang.models.text.float16 import half_at
+from firstlang.models.text.hashing import find, search_start
+from firstlang.models.text.prefetching import prefetch
+from firstlang.models.text.spaces import BTC, NNC
 
 _LOG_TF = (1 + np.log(np.arange(256).clip(1))).astype(np.float32)
 

@@ -6,14 +6,14 @@ import threading
 import httpx
 import pytest
 from fastapi.testclient import TestClient
+from firstlang.app.factory import create_app
+from firstlang.app.settings import Settings, load_settings
+from firstlang.models.errors import FirstlangError
+from firstlang.models.inference.predictor import Predictor
 from prometheus_client.parser import text_string_to_metric_families
 
-from app.factory import create_app
-from app.settings import Settings, load_settings
 from benchmarks.data import FIRSTLANG
 from benchmarks.load import load, posts, running
-from models.errors import FirstlangError
-from models.predictor import Predictor
 from tests.conftest import client_for
 
 GUARDED = ["/predict/essay", "/predict/speech/batch", "/predict/fusion", "/predict/audio", "/embed/audio"]

@@ -3,13 +3,13 @@ import shutil
 import subprocess
 
 import pytest
+from firstlang.models import pretrained
+from firstlang.models.audio.decoding import decode
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.audio import encoded
 from benchmarks.data import FIRSTLANG
 from benchmarks.load import running
-from models import pretrained
-from models.audio.decoding import decode
 from tests.conftest import ROOT, need_encoder, trained
 from tests.invented import people
 

@@ -5,11 +5,11 @@ import shlex
 import shutil
 
 import pytest
+from firstlang.app.settings import READ_ELSEWHERE, Settings
+from firstlang.training.recipe import Recipe, load_recipe
 
-from app.settings import READ_ELSEWHERE, Settings
 from tests.conftest import ROOT, firstlang
 from tests.invented import people, write_csv
-from training.recipe import Recipe, load_recipe
 
 PAGES = {path.name: path.read_text() for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
 

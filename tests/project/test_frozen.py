@@ -9,18 +9,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from firstlang.models import pretrained
+from firstlang.models.audio.decoding import decode
+from firstlang.models.audio.listening import embed
+from firstlang.models.bundle.storage import FORMAT, load_bundle, save_bundle
+from firstlang.models.inference.options import Options
+from firstlang.models.inference.predictor import Predictor
+from firstlang.models.sample import TRACKS, Sample
+from firstlang.training.data import recordings
 
 from benchmarks.audio import encoded
-from models import pretrained
-from models.audio.decoding import decode
-from models.audio.listening import embed
-from models.options import Options
-from models.predictor import Predictor
-from models.sample import TRACKS, Sample
-from models.storage import FORMAT, load_bundle, save_bundle
 from tests.conftest import ROOT, need_encoder, trained
 from tests.invented import hum, people
-from training import recordings
 
 FROZEN = ROOT / "tests" / "frozen"
 TEXT = "Such a possibility isn't well-known: we've 3.5 “whole” días in Kraków… 😀\r\nThey want to work!"

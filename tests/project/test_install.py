@@ -9,17 +9,17 @@ from tests.conftest import ROOT
 
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 CHECK = """
-import json, app.main, training.report
+import json, app.main, firstlang.training.report as report
 from pathlib import Path
 from fastapi.testclient import TestClient
-from training.recipe import load_recipe
+from firstlang.training.recipe import load_recipe
 client = TestClient(app.main.app)
 print(json.dumps([
     app.__file__,
     client.post("/predict/essay", json={"text": "I am agree."}).json()["bundle"].split("-")[0],
     [client.get(path).status_code for path in ("/", "/page/main.js")],
     list(load_recipe("papers").models),
-    (Path(training.report.__file__).parent / "report.html").is_file(),
+    (Path(report.__file__).parent / "report.html").is_file(),
 ]))
 """
 

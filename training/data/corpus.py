@@ -7,10 +7,9 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-
-from models.sample import INPUTS, IVECTOR, OTHER, TRACKS, Sample
-from models.text.normalising import normalise
-from training.recordings import Recording
+from firstlang.models.sample import INPUTS, IVECTOR, OTHER, TRACKS, Sample
+from firstlang.models.text.normalising import normalise
+from firstlang.training.data.recordings import Recording
 
 TRAIN, DEV, TEST = "train", "dev", "test"
 
@@ -23,8 +22,9 @@ class Document:
     sample: Sample
     author: str | None = None
     part: str = TRAIN
+    source: str = ""  # its corpus: a table's `source` column, else the path as it was given
     columns: dict[str, str] = field(default_factory=dict)  # the rest of its row, by lower-case header
-    group: str | None = None  # its value of --group-by
+    group: str | None = None  # its value in the column that folds are grouped by
     audio: Path | None = None
     recording: Recording | None = None
 

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from models.errors import FirstlangError
-from models.sample import OTHER, TRACKS, label_key
-from training.corpus import TEST, Document, labelled_for
-from training.progress import say, warn
-from training.readers.files import read_text
-from training.readers.records import delimited_rows, json_values
-from training.splitting import units
+from firstlang.models.errors import FirstlangError
+from firstlang.models.sample import OTHER, TRACKS, label_key
+from firstlang.training.data.corpus import TEST, Document, labelled_for
+from firstlang.training.data.readers.files import read_text
+from firstlang.training.data.readers.records import delimited_rows, json_values
+from firstlang.training.data.splitting import units
+from firstlang.training.progress import say, warn
 
 FEWEST_DOCUMENTS = 10
 FEWEST_AUTHORS = 3
@@ -78,11 +78,11 @@ def _kept_labels(track: str, documents: Sequence[Document], other_below: int) ->
 def _complaint(documents: Sequence[Document], labels: list[str], other_below: int) -> str | None:
     counts = Counter(labels)
     if len(counts) < 2:
-        cure = "lower --other-below" if other_below else "check --label-column and --languages"
+        cure = "lower `other_below`" if other_below else "check `label_column` and `languages`"
         return f"needs two labels or more, and has {', '.join(counts) or 'none'}; {cure}"
     cure = (
-        f"add more, pass --other-below {FEWEST_DOCUMENTS} to fold rare labels into {OTHER}, "
-        "or drop them with --languages or --label-map"
+        f"add more, pass `other_below={FEWEST_DOCUMENTS}` to fold rare labels into {OTHER}, "
+        "or drop them with `languages` or `label_map`"
     )
     if rare := [f'"{label}" has {n} document{"s" * (n > 1)}' for label, n in counts.items() if n < FEWEST_DOCUMENTS]:
         return f"label {', '.join(rare)}, and a label needs {FEWEST_DOCUMENTS}; {cure}"

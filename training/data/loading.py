@@ -6,19 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from models.bundle import Bundle
-from models.errors import FirstlangError, InputError
-from models.sample import INPUTS, IVECTOR, MAX_CHARACTERS, OTHER, TEXT_INPUTS, label_key
-from models.text.normalising import normalise
-from models.vectors import check_vector
-from training.corpus import DEV, TEST, TRAIN, Corpus, Document
-from training.labels import authors_by_label, read_label_map, spellings, track_labels
-from training.progress import say, task, warn
-from training.readers.paths import read_documents
-from training.readers.records import key_of
-from training.readers.table import Columns
-from training.readers.vectors import read_vectors
-from training.recordings import read_recording
+from firstlang.models.bundle.contents import Bundle
+from firstlang.models.errors import FirstlangError, InputError
+from firstlang.models.sample import INPUTS, IVECTOR, MAX_CHARACTERS, OTHER, TEXT_INPUTS, label_key
+from firstlang.models.text.normalising import normalise
+from firstlang.models.vectors import check_vector
+from firstlang.training.data.corpus import DEV, TEST, TRAIN, Corpus, Document
+from firstlang.training.data.labels import authors_by_label, read_label_map, spellings, track_labels
+from firstlang.training.data.readers.paths import read_documents
+from firstlang.training.data.readers.records import key_of
+from firstlang.training.data.readers.table import Columns, Source
+from firstlang.training.data.readers.vectors import read_vectors
+from firstlang.training.data.recordings import read_recording
+from firstlang.training.progress import say, task, warn
 
 LISTED = 10
 
@@ -41,7 +41,7 @@ def max_characters() -> int:
     return int(value)
 
 
-def load_corpus(paths: Sequence[Path], options: CorpusOptions, dev: Path | None = None) -> Corpus:
+def load_corpus(paths: Sequence[Source], options: CorpusOptions, dev: Source | None = None) -> Corpus:
     documents = _load_labelled(paths, options, dev)
     labels = track_labels(documents, options.other_below, ", ".join(map(str, paths)))
     if not labels:
@@ -52,7 +52,7 @@ def load_corpus(paths: Sequence[Path], options: CorpusOptions, dev: Path | None 
     return Corpus(with_recordings(documents), labels, _extractor(documents))
 
 
-def load_for_bundle(paths: Sequence[Path], options: CorpusOptions, bundle: Bundle) -> list[Document]:
+def load_for_bundle(paths: Sequence[Source], options: CorpusOptions, bundle: Bundle) -> list[Document]:
     """A test set. Labels may be rare here, and take the bundle's spelling."""
     documents = _load_labelled(paths, options, known=bundle.labels)
     authors = authors_by_label(documents)
@@ -63,7 +63,7 @@ def load_for_bundle(paths: Sequence[Path], options: CorpusOptions, bundle: Bundl
 
 
 def _load_labelled(
-    paths: Sequence[Path], options: CorpusOptions, dev: Path | None = None, known: Sequence[str] = ()
+    paths: Sequence[Source], options: CorpusOptions, dev: Source | None = None, known: Sequence[str] = ()
 ) -> list[Document]:
     documents = load_inputs(paths, options)
     if dev:
@@ -79,13 +79,13 @@ def _load_labelled(
     return documents
 
 
-def load_inputs(paths: Sequence[Path], options: CorpusOptions) -> list[Document]:
+def load_inputs(paths: Sequence[Source], options: CorpusOptions) -> list[Document]:
     """Every row that has an input."""
     vectors = read_vectors(options.ivectors) if options.ivectors else {}
     columns = replace(options.columns, vectors_apart=bool(vectors))
     documents = []
     for path in paths:
-        own = [_completed(document, vectors, options.extractor) for document in read_documents(path, columns)]
+        own = [_completed(d, str(path), vectors, options.extractor) for d in read_documents(path, columns)]
         _warn_skipped("no text or other input", [d for d in own if not d.inputs])
         own = [document for document in own if document.inputs]
         for name in INPUTS:
@@ -113,12 +113,13 @@ def with_recordings(documents: Sequence[Document]) -> list[Document]:
     return heard
 
 
-def _completed(document: Document, vectors: dict, extractor: str | None) -> Document:
+def _completed(document: Document, corpus: str, vectors: dict, extractor: str | None) -> Document:
     sample = document.sample
     texts = {name: None for name in TEXT_INPUTS if not normalise(getattr(sample, name) or "")}
     vector = vectors.get(document.id, sample.ivector)
     sample = replace(sample, ivector=vector, extractor=extractor or sample.extractor, **texts)  # type: ignore[arg-type]
-    return replace(document, sample=sample, audio=document.audio if vector is None else None)
+    source = document.source or document.columns.get("source") or corpus
+    return replace(document, sample=sample, source=source, audio=document.audio if vector is None else None)
 
 
 def _relabelled(documents: list[Document], options: CorpusOptions, known: Sequence[str]) -> list[Document]:
@@ -130,7 +131,7 @@ def _relabelled(documents: list[Document], options: CorpusOptions, known: Sequen
     present = {label_key(label) for label in (*labels, *known)} - {""}
     if absent := [name for name in options.languages if label_key(name) not in present]:
         choices = ", ".join(sorted(spelt[key] for key in present))
-        raise FirstlangError(f"--languages: {', '.join(absent)} is not a label; choose from {choices}")
+        raise FirstlangError(f"`languages`: {', '.join(absent)} is not a label; choose from {choices}")
     wanted = set(map(label_key, options.languages)) or present
     keys = map(label_key, labels)
     return [replace(d, label=spelt[key]) for d, key in zip(documents, keys, strict=True) if key in wanted]
@@ -159,10 +160,12 @@ def _check_inputs(documents: list[Document]) -> None:
 
 def _grouped(documents: list[Document], column: str) -> list[Document]:
     """Documents of a corpus without that column are grouped by author."""
-    grouped = [replace(d, group=label_key(d.columns.get(key_of(column), "")) or None) for d in documents]
+    key = key_of(column)
+    values = (d.source if key == "source" else d.columns.get(key, "") for d in documents)
+    grouped = [replace(d, group=label_key(value) or None) for d, value in zip(documents, values, strict=True)]
     if len({document.group for document in grouped} - {None}) < 2:
         columns = ", ".join(dict.fromkeys(key for document in documents for key in document.columns)) or "none"
-        raise FirstlangError(f'--group-by: no column "{column}" has two values or more; the columns are {columns}')
+        raise FirstlangError(f'`group_by`: no column "{column}" has two values or more; the columns are {columns}')
     return grouped
 
 

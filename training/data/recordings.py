@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from firstlang.models import pretrained
+from firstlang.models.audio import whisper
+from firstlang.models.audio.conditioning import condition
+from firstlang.models.audio.decoding import decode
+from firstlang.models.audio.embedder import DIMENSION, Embedder
+from firstlang.models.caching import cached
+from firstlang.models.errors import FirstlangError, InputError
 from scipy import linalg
-
-from models import pretrained
-from models.audio import whisper
-from models.audio.conditioning import condition
-from models.audio.decoding import decode
-from models.audio.embedder import DIMENSION, Embedder
-from models.errors import FirstlangError, InputError
-from training.caching import cached
 
 CROP_SECONDS = 3
 MOST_CROPS = 8  # in each half, so that a long recording does not outweigh the rest

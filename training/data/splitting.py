@@ -4,10 +4,9 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from firstlang.training.data.corpus import Document
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-
-from training.corpus import Document
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def balanced_folds(groups: np.ndarray, strata: np.ndarray, folds: int, seed: int
 
 
 def assign_folds(documents: Sequence[Document], folds: int, seed: int) -> np.ndarray:
-    """By --group-by where it leaves two groups or more, else by author. There may be fewer than `folds`."""
+    """By `group_by` where it leaves two groups or more, else by author. There may be fewer than `folds`."""
     unit = units(documents)
     by_group = len({document.group for document in documents} - {None}) > 1
     groups = [f"g{d.group}" if by_group and d.group else f"u{u}" for d, u in zip(documents, unit, strict=True)]

@@ -6,18 +6,17 @@ from dataclasses import dataclass, replace
 from importlib.metadata import version
 
 import numpy as np
-
-from models.audio.embedder import Embedder
-from models.bundle import Bundle, Provenance, Vectors
-from models.errors import FirstlangError
-from models.probing import PROBE_TEXT, probe
-from models.sample import TEXT_INPUTS, TRACK_OF, TRACKS
-from training import guards
-from training.cohort import Cohort, Run, fit_cohorts
-from training.combining import FittedTrack, fit_track
-from training.corpus import Corpus, Document
-from training.pairing import fit_pairings
-from training.recordings import fit_embedder
+from firstlang.models.audio.embedder import Embedder
+from firstlang.models.bundle.contents import Bundle, Provenance, Vectors
+from firstlang.models.errors import FirstlangError
+from firstlang.models.inference.probing import PROBE_TEXT, probe
+from firstlang.models.sample import TEXT_INPUTS, TRACK_OF, TRACKS
+from firstlang.training.data.corpus import Corpus, Document
+from firstlang.training.data.recordings import fit_embedder
+from firstlang.training.ensemble import guards
+from firstlang.training.ensemble.cohort import Cohort, Run, fit_cohorts
+from firstlang.training.ensemble.pairing import fit_pairings
+from firstlang.training.ensemble.stages import FittedTrack, fit_track
 
 LIBRARIES = ("firstlang", "numpy", "scipy", "numba", "scikit-learn", "textblob")
 UNNAMED_EXTRACTOR = "unnamed"

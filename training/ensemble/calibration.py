@@ -1,10 +1,9 @@
 """Fitting calibrators on out-of-fold scores, (rows, members, labels)."""
 
 import numpy as np
+from firstlang.models.calibration.combiners import Gaussians, SoftmaxLayer, log_softmax
+from firstlang.models.calibration.uncertainty import COVERAGE, LengthCurve
 from scipy.optimize import minimize, minimize_scalar
-
-from models.combiners import Gaussians, SoftmaxLayer, log_softmax
-from models.uncertainty import COVERAGE, LengthCurve
 
 # Gaussian priors, in nats for the whole sample. They keep a fit finite where the labels separate perfectly.
 WEIGHT_PRIOR = 1.0

@@ -4,25 +4,24 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
-
-from models.audio.embedder import Embedder
-from models.bundle import log_prior
-from models.gated.scorer import GatedScorer
-from models.pretrained import require_extra
-from models.reading import Preparation
-from models.sample import INPUTS, TRACKS
-from models.scorers import Linear, Scorers
-from models.text.encoder import EncoderFeatures
-from models.text.halves import to_halves
-from models.text.table import WEIGHT_SCALE, NgramTable, Vocabulary
-from training.blocks import build_blocks
-from training.corpus import Corpus, Document, labelled_for
-from training.members import members_of
-from training.recipe import GatedSpec, Recipe
-from training.rows import Rows, crop_rows, document_rows
-from training.solvers.job import Job, Weights
-from training.solvers.running import run_jobs
-from training.splitting import Split, assign_folds, splits_of
+from firstlang.models.audio.embedder import Embedder
+from firstlang.models.bundle.contents import log_prior
+from firstlang.models.members.encoder import EncoderFeatures
+from firstlang.models.members.gated.member import GatedScorer
+from firstlang.models.members.group import Linear, Scorers
+from firstlang.models.preparation import Preparation
+from firstlang.models.pretrained import require_extra
+from firstlang.models.sample import INPUTS, TRACKS
+from firstlang.models.text.float16 import to_halves
+from firstlang.models.text.table import WEIGHT_SCALE, NgramTable, Vocabulary
+from firstlang.training.data.corpus import Corpus, Document, labelled_for
+from firstlang.training.data.splitting import Split, assign_folds, splits_of
+from firstlang.training.features.matrices import build_blocks
+from firstlang.training.features.training_set import Rows, crop_rows, document_rows
+from firstlang.training.members.kinds import members_of
+from firstlang.training.members.solvers.job import Job, Weights
+from firstlang.training.members.solvers.running import run_jobs
+from firstlang.training.recipe import GatedSpec, Recipe
 
 GATED_FOLDS = 8  # the network holds one of them out, for stopping and for its temperature
 
@@ -139,7 +138,7 @@ def _fit_networks(cohort: Cohort, run: Run) -> None:
 
 
 def _fit_network(cohort: Cohort, name: str, spec: GatedSpec, input: str, seed: int) -> None:
-    from training.gated.fitting import Texts, fit_gated
+    from firstlang.training.members.gated.fitting import Texts, fit_gated
 
     strings = [reading.texts[input].string for reading in cohort.rows.readings]
     split = splits_of(cohort.documents, assign_folds(cohort.documents, GATED_FOLDS, seed))[0]

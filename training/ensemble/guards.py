@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-
-from models.text.spaces import parse_space
-from models.text.views import Text
-from models.uncertainty import TextGuard, VectorGuard
-from models.vectors import unit_length
-from training.ngrams import fit_vocabulary
+from firstlang.models.calibration.uncertainty import TextGuard, VectorGuard
+from firstlang.models.text.spaces import parse_space
+from firstlang.models.text.views import Text
+from firstlang.models.vectors import unit_length
+from firstlang.training.features.ngrams import fit_vocabulary
 
 MOST_WORDS = 20_000
 SLACK = 0.8  # other prompts and other populations use more unknown words than the corpus does

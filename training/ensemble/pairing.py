@@ -3,13 +3,12 @@
 from itertools import combinations
 
 import numpy as np
-
-from models.bundle import Pairing, log_prior
-from models.combiners import log_softmax
-from models.product import all_labels, factor_tracks, lend
-from models.sample import INPUTS, OTHER
-from training.calibration import conformal_threshold, fit_temperature
-from training.combining import FittedTrack
+from firstlang.models.bundle.contents import Pairing, log_prior
+from firstlang.models.calibration.combiners import log_softmax
+from firstlang.models.inference.product import all_labels, factor_tracks, lend
+from firstlang.models.sample import INPUTS, OTHER
+from firstlang.training.ensemble.calibration import conformal_threshold, fit_temperature
+from firstlang.training.ensemble.stages import FittedTrack
 
 FEWEST_PAIRS = 20
 

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-
-from models.bundle import Model, Track, log_prior
-from models.combiners import Combiner, Gaussians, Vote, log_softmax, tally
-from models.errors import FirstlangError
-from models.sample import IVECTOR, TRACKS
-from models.scorers import is_encoder
-from models.uncertainty import candidates
-from training import calibration, metrics, voting
-from training.cohort import Cohort, Run
-from training.corpus import Document, labelled_for
-from training.members import members_of
-from training.recipe import GatedSpec, SingleSpec, Spec, StackSpec, VoteSpec
-from training.splitting import balanced_folds, units
+from firstlang.models.bundle.contents import Model, Track, log_prior
+from firstlang.models.calibration.combiners import Combiner, Gaussians, Vote, log_softmax, tally
+from firstlang.models.calibration.uncertainty import candidates
+from firstlang.models.errors import FirstlangError
+from firstlang.models.members.group import is_encoder
+from firstlang.models.sample import IVECTOR, TRACKS
+from firstlang.training.data.corpus import Document, labelled_for
+from firstlang.training.data.splitting import balanced_folds, units
+from firstlang.training.ensemble import calibration, voting
+from firstlang.training.ensemble.cohort import Cohort, Run
+from firstlang.training.evaluation import metrics
+from firstlang.training.members.kinds import members_of
+from firstlang.training.recipe import GatedSpec, SingleSpec, Spec, StackSpec, VoteSpec
 
 INNER = "the inner folds that also tuned the models, which flatters them; publish those of `firstlang evaluate`"
 
@@ -122,7 +122,9 @@ def _fit_vote(
     if spec.judge == "dev" and not spec.voters:
         documents, targets = labelled_for(track, cohort.labels, dev)
         if len(documents) < 2:
-            raise FirstlangError(f"the recipe judges {track} votes on a dev set, and there is none; pass --dev CORPUS")
+            raise FirstlangError(
+                f"the recipe judges {track} votes on a dev set, and there is none; pass a corpus as `dev`"
+            )
         scorers = cohort.scorers(held.members)
         scores = [scorers.scores(run.preparation.read(d.sample.only(TRACKS[track])), held.members) for d in documents]
         judged = HeldOut(held.members, np.arange(len(targets)), np.array(scores), targets)

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-
-from models.combiners import ballots, tie_break
+from firstlang.models.calibration.combiners import ballots, tie_break
 
 
 @dataclass(frozen=True)

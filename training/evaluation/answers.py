@@ -6,20 +6,19 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-
-from models.bundle import Bundle, Figures
-from models.options import Options, allowed_labels
-from models.predictor import Predictor
-from models.product import PRODUCT
-from models.reading import Reading
-from models.routing import Route
-from models.sample import IVECTOR, TEXT, TRACK_OF, TRACKS, TRANSCRIPT
-from models.uncertainty import candidates
-from training import metrics
-from training.blocks import encodings
-from training.corpus import Document, labelled_for
-from training.fitting import embedded
-from training.progress import task
+from firstlang.models.bundle.contents import Bundle, Figures
+from firstlang.models.calibration.uncertainty import candidates
+from firstlang.models.inference.options import Options, allowed_labels
+from firstlang.models.inference.predictor import Predictor
+from firstlang.models.inference.product import PRODUCT
+from firstlang.models.inference.routing import Route
+from firstlang.models.preparation import Reading
+from firstlang.models.sample import IVECTOR, TEXT, TRACK_OF, TRACKS, TRANSCRIPT
+from firstlang.training.data.corpus import Document, labelled_for
+from firstlang.training.ensemble.assembly import embedded
+from firstlang.training.evaluation import metrics
+from firstlang.training.features.matrices import encodings
+from firstlang.training.progress import task
 
 PAIRS = ((TEXT, TRANSCRIPT), (TEXT, IVECTOR))
 

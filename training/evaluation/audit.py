@@ -3,17 +3,16 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-
-from models.errors import FirstlangError
-from models.options import Options
-from training.cohort import Run
-from training.corpus import DEV, TRAIN, Corpus, Document, labelled_for
-from training.evaluation import DEFAULT_FOLDS, Evaluation, outer_splits
-from training.fitting import fit_bundle
-from training.progress import task, warn
-from training.recipe import PlainSpec
-from training.scoring import pool, score
-from training.splitting import Split
+from firstlang.models.errors import FirstlangError
+from firstlang.models.inference.options import Options
+from firstlang.training.data.corpus import DEV, TRAIN, Corpus, Document, labelled_for
+from firstlang.training.data.splitting import Split
+from firstlang.training.ensemble.assembly import fit_bundle
+from firstlang.training.ensemble.cohort import Run
+from firstlang.training.evaluation.answers import pool, score
+from firstlang.training.evaluation.held_out import DEFAULT_FOLDS, Evaluation, outer_splits
+from firstlang.training.progress import task, warn
+from firstlang.training.recipe import PlainSpec
 
 FEWEST_DOCUMENTS = 50
 MOST_DOCUMENTS = 2000

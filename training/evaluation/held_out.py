@@ -4,20 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-
-from models.bundle import Bundle
-from models.combiners import Vote
-from models.errors import FirstlangError
-from models.options import Options
-from models.sample import Sample
-from training.cohort import Run
-from training.combining import FittedTrack
-from training.corpus import DEV, TEST, TRAIN, Corpus, Document
-from training.fitting import Members, assemble, fit_bundle, fit_members, fit_tracks
-from training.progress import say, task, warn
-from training.recipe import GatedSpec, VoteSpec
-from training.scoring import Scored, pool, score
-from training.splitting import Split, apart_from, assign_folds, splits_of
+from firstlang.models.bundle.contents import Bundle
+from firstlang.models.calibration.combiners import Vote
+from firstlang.models.errors import FirstlangError
+from firstlang.models.inference.options import Options
+from firstlang.models.sample import Sample
+from firstlang.training.data.corpus import DEV, TEST, TRAIN, Corpus, Document
+from firstlang.training.data.splitting import Split, apart_from, assign_folds, splits_of
+from firstlang.training.ensemble.assembly import Members, assemble, fit_bundle, fit_members, fit_tracks
+from firstlang.training.ensemble.cohort import Run
+from firstlang.training.ensemble.stages import FittedTrack
+from firstlang.training.evaluation.answers import Scored, pool, score
+from firstlang.training.progress import say, task, warn
+from firstlang.training.recipe import GatedSpec, VoteSpec
 
 FOLDS = "folds"
 OTHER_WORDS = "ivector, other words"
@@ -91,7 +90,7 @@ def outer_splits(documents: Sequence[Document], folds: int, seed: int) -> tuple[
     if min(len(split.train) for split in splits) < 4:
         raise FirstlangError(
             "a fold leaves nothing to train on, once its authors and duplicates are dropped; "
-            "check --group-by, --author-column and the fold column"
+            "check `group_by`, `author_column` and the fold column"
         )
     return splits, f"{len(splits)} outer folds{source}"
 

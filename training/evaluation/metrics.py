@@ -1,8 +1,7 @@
 """Figures from (documents, labels) probabilities."""
 
 import numpy as np
-
-from models.bundle import Figures
+from firstlang.models.bundle.contents import Figures
 
 BINS = 10
 LEAST_PROBABILITY = 1e-15

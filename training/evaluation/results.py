@@ -3,11 +3,11 @@
 from dataclasses import asdict, astuple
 from typing import Any
 
-from training import metrics
-from training.corpus import DEV, TEST
-from training.evaluation import FOLDS, OTHER_WORDS, Evaluation
-from training.recipe import Recipe
-from training.scoring import Scored
+from firstlang.training.data.corpus import DEV, TEST
+from firstlang.training.evaluation import metrics
+from firstlang.training.evaluation.answers import Scored
+from firstlang.training.evaluation.held_out import FOLDS, OTHER_WORDS, Evaluation
+from firstlang.training.recipe import Recipe
 
 FIGURES = ("Accuracy", "Macro-F1", "Log loss", "Calibration error", "Coverage")
 NOT_NESTED = "CV is not nested, as in the paper: voters were chosen on the same predictions that it scores."

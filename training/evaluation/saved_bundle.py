@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from models.bundle import Bundle
-from models.errors import FirstlangError, InputError
-from models.options import Options
-from models.sample import OTHER, TRACKS, label_key
-from models.screening import check_sample
-from training.corpus import DEV, TEST, Document
-from training.evaluation import Evaluation
-from training.progress import warn
-from training.scoring import score
+from firstlang.models.bundle.contents import Bundle
+from firstlang.models.errors import FirstlangError, InputError
+from firstlang.models.inference.options import Options
+from firstlang.models.inference.screening import check_sample
+from firstlang.models.sample import OTHER, TRACKS, label_key
+from firstlang.training.data.corpus import DEV, TEST, Document
+from firstlang.training.evaluation.answers import score
+from firstlang.training.evaluation.held_out import Evaluation
+from firstlang.training.progress import warn
 
 
 def evaluate_bundle(bundle: Bundle, documents: Sequence[Document], options: Options) -> Evaluation:
@@ -27,7 +27,7 @@ def evaluate_bundle(bundle: Bundle, documents: Sequence[Document], options: Opti
 
 
 def as_known_to(bundle: Bundle, languages: Sequence[str]) -> list[str] | None:
-    """--languages in the bundle's labels; one that it doesn't know is its `Other`."""
+    """`languages` in the bundle's labels; one that it doesn't know is its `Other`."""
     known = {label_key(label): label for label in bundle.labels}
     return list(dict.fromkeys(known.get(label_key(name), OTHER) for name in languages)) or None
 
@@ -49,4 +49,4 @@ def _check_against(bundle: Bundle, documents: Sequence[Document]) -> None:
         if unknown and len(TRACKS[name]) == 1:
             fate = f"scored as {OTHER}" if OTHER in track.labels else "left out"
             listed = ", ".join(f"{label} ({count})" for label, count in unknown.most_common())
-            warn(f"the {name} models don't know {listed}; those are {fate}. --languages narrows the test")
+            warn(f"the {name} models don't know {listed}; those are {fate}. `languages` narrows the test")

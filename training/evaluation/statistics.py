@@ -3,10 +3,9 @@
 from dataclasses import astuple, dataclass
 
 import numpy as np
-
-from training import metrics
-from training.scoring import Scored
-from training.splitting import units
+from firstlang.training.data.splitting import units
+from firstlang.training.evaluation import metrics
+from firstlang.training.evaluation.answers import Scored
 
 RESAMPLES = 500
 SIGN_FLIPS = 5000

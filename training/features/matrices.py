@@ -6,19 +6,18 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from firstlang.models.caching import cached
+from firstlang.models.members import encoder
+from firstlang.models.members.group import is_encoder
+from firstlang.models.pretrained import REVISIONS
+from firstlang.models.sample import IVECTOR
+from firstlang.models.text.spaces import parse_space
+from firstlang.models.text.table import Vocabulary
+from firstlang.training.features.ngrams import fit_vocabulary, vectorise
+from firstlang.training.features.training_set import Rows
+from firstlang.training.progress import task, warn
+from firstlang.training.recipe import Recipe
 from joblib import Parallel, delayed
-
-from models.pretrained import REVISIONS
-from models.sample import IVECTOR
-from models.scorers import is_encoder
-from models.text import encoder
-from models.text.spaces import parse_space
-from models.text.table import Vocabulary
-from training.caching import cached
-from training.ngrams import fit_vocabulary, vectorise
-from training.progress import task, warn
-from training.recipe import Recipe
-from training.rows import Rows
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
+from firstlang.models.text.compiling import compiled
+from firstlang.models.text.float16 import to_halves
+from firstlang.models.text.hashing import close, directory_of, lengthen
+from firstlang.models.text.spaces import NNC, Space
+from firstlang.models.text.table import Vocabulary
+from firstlang.models.text.views import Text
+from firstlang.models.text.weighting import count, weigh
 from scipy import sparse
-
-from models.text.compiling import compiled
-from models.text.halves import to_halves
-from models.text.hashing import close, directory_of, lengthen
-from models.text.spaces import NNC, Space
-from models.text.table import Vocabulary
-from models.text.views import Text
-from models.text.weighting import count, weigh
 
 
 def fit_vocabulary(

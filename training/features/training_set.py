@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-
-from models.audio.embedder import Embedder
-from models.errors import FirstlangError
-from models.reading import Preparation, Reading
-from models.sample import TEXT_INPUTS, Sample
-from models.vectors import unit_length
-from training.corpus import Document
-from training.recordings import CROP_SECONDS
-from training.splitting import Split, assign_folds, splits_of
+from firstlang.models.audio.embedder import Embedder
+from firstlang.models.errors import FirstlangError
+from firstlang.models.preparation import Preparation, Reading
+from firstlang.models.sample import TEXT_INPUTS, Sample
+from firstlang.models.vectors import unit_length
+from firstlang.training.data.corpus import Document
+from firstlang.training.data.recordings import CROP_SECONDS
+from firstlang.training.data.splitting import Split, assign_folds, splits_of
 
 MOST_SHORTENED = 2000
 FEWEST_WORDS = 3
@@ -88,7 +87,7 @@ def _inner_splits(documents: Sequence[Document], folds: int, seed: int) -> tuple
     if not all(len(split.train) for split in splits):
         raise FirstlangError(
             "a fold leaves nothing to train on: its authors or duplicates span the whole corpus; "
-            "check --author-column and --group-by"
+            "check `author_column` and `group_by`"
         )
     return fold_of, splits
 

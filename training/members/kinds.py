@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
-from models.errors import FirstlangError
-from models.sample import IVECTOR, TEXT, TRACK_OF, TRACKS, TRANSCRIPT
-from models.scorers import ENCODER
-from models.text.spaces import WORD_COUNTS, parse_space
-from models.text.views import VIEWS
-from training.recipe import GatedSpec, Recipe, SingleSpec, Spec, StackSpec, VoteSpec
+from firstlang.models.errors import FirstlangError
+from firstlang.models.members.group import ENCODER
+from firstlang.models.sample import IVECTOR, TEXT, TRACK_OF, TRACKS, TRANSCRIPT
+from firstlang.models.text.spaces import WORD_COUNTS, parse_space
+from firstlang.models.text.views import VIEWS
+from firstlang.training.recipe import GatedSpec, Recipe, SingleSpec, Spec, StackSpec, VoteSpec
 
 EARLY = {"speech": "transcript:rchar6+ivector", "fusion": "text:rchar6+transcript:char6+ivector"}
 

@@ -1,1 +1,1 @@
-"""The HTML report."""
+"""Results as files: the report, tables and submissions."""

@@ -4,15 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-
-from models.bundle import Bundle
-from models.sample import TRACKS
-from models.text.hashing import code_points, lengthen
-from models.text.lexicon import TAGS
-from models.text.spaces import parse_space
-from models.text.tokenising import MARK, character_table, classify, tokenise
-from models.text.views import BOW, MIXED, POS, RCHAR, Text, analyse
-from training.corpus import Document
+from firstlang.models.bundle.contents import Bundle
+from firstlang.models.sample import TRACKS
+from firstlang.models.text.hashing import code_points, lengthen
+from firstlang.models.text.lexicon import TAGS
+from firstlang.models.text.spaces import parse_space
+from firstlang.models.text.tokenising import MARK, character_table, classify, tokenise
+from firstlang.models.text.views import BOW, MIXED, POS, RCHAR, Text, analyse
+from firstlang.training.data.corpus import Document
 
 READABLE = ("bow1", "bow2", "rchar4", "mixed2")
 SHOWN = 6

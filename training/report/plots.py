@@ -4,13 +4,12 @@ import base64
 import io
 
 import numpy as np
+from firstlang.models.calibration.combiners import Vote
+from firstlang.training.evaluation import metrics
+from firstlang.training.evaluation.answers import Scored
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-
-from models.combiners import Vote
-from training import metrics
-from training.scoring import Scored
 
 INK, FAINT = "#1f5f8b", "#9aa5ad"
 LENGTH_BINS = 5

@@ -5,17 +5,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from firstlang.models.bundle.card import CAUTION
+from firstlang.models.bundle.contents import Bundle
+from firstlang.models.calibration.combiners import Vote
+from firstlang.training.evaluation import statistics
+from firstlang.training.evaluation.answers import Scored
+from firstlang.training.evaluation.audit import Audit
+from firstlang.training.evaluation.held_out import Evaluation
+from firstlang.training.evaluation.results import FIGURES, language_rows
+from firstlang.training.report import plots
+from firstlang.training.report.features import telling_features
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-from models.bundle import Bundle
-from models.card import CAUTION
-from models.combiners import Vote
-from training.audit import Audit
-from training.evaluation import Evaluation
-from training.report import plots, statistics
-from training.report.features import telling_features
-from training.results import FIGURES, language_rows
-from training.scoring import Scored
 
 MISTAKES = 8
 EXCERPT = 240

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from training.corpus import Document
-from training.tables import delimited
+from firstlang.training.data.corpus import Document
+from firstlang.training.report.tables import delimited
 
 
 def nli2017(documents: Sequence[Document], answers: Sequence[dict[str, Any]]) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from models.card import markdown_text
+from firstlang.models.bundle.card import markdown_text
 
 SUFFIXES = (".csv", ".tsv", ".md", ".tex", ".xlsx", ".json", ".jsonl")
 Rows = Sequence[Sequence[Any]]  # the header first

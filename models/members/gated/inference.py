@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
-
-from models.gated.batching import Sentences, make_batch
-from models.gated.network import GatedNetwork
-from models.gated.preparation import Prepared, windows
+from firstlang.models.members.gated.batching import Sentences, make_batch
+from firstlang.models.members.gated.network import GatedNetwork
+from firstlang.models.members.gated.preparation import Prepared, windows
 
 
 @torch.no_grad()

@@ -6,14 +6,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-
-from models import pretrained
-from models.arrays import Array
-from models.gated.preparation import prepare
-from models.gated.settings import GatedSettings
+from firstlang.models import pretrained
+from firstlang.models.arrays import Array
+from firstlang.models.members.gated.preparation import prepare
+from firstlang.models.members.gated.settings import GatedSettings
 
 if TYPE_CHECKING:
-    from models.gated.network import GatedNetwork
+    from firstlang.models.members.gated.network import GatedNetwork
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class GatedScorer:
 
     def scores(self, texts: Sequence[str]) -> np.ndarray:
         network = self._network
-        from models.gated.inference import score_texts
+        from firstlang.models.members.gated.inference import score_texts
 
         return score_texts(network, self._vocabulary, [prepare(text, self.settings) for text in texts])
 
@@ -37,8 +36,7 @@ class GatedScorer:
     def _network(self) -> "GatedNetwork":
         pretrained.require_extra("neural", 'the model "gated"')
         import torch
-
-        from models.gated.network import GatedNetwork
+        from firstlang.models.members.gated.network import GatedNetwork
 
         words, dimension = self.weights["embedding.weight"].shape
         network = GatedNetwork(self.settings, words, dimension, len(self.weights["softmax_layer.bias"]))

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from models.gated.settings import GatedSettings
+from firstlang.models.members.gated.settings import GatedSettings
 
 _TOKEN = re.compile(r"\w+(?:'\w+)*|(?:[^\w\s])+|\n")
 _SENTENCE_ENDS = {".", "!", "?", "\n"}

@@ -4,17 +4,17 @@ import json
 import numpy as np
 import openpyxl
 import pytest
+from firstlang.models.bundle.storage import load_bundle
+from firstlang.models.inference.options import Options
+from firstlang.models.inference.predictor import Predictor
+from firstlang.models.sample import Sample
+from firstlang.training.data.loading import CorpusOptions, load_corpus
+from firstlang.training.ensemble.assembly import fit_bundle
+from firstlang.training.ensemble.cohort import Run
+from firstlang.training.recipe import FOLDER, load_recipe
 
-from models.options import Options
-from models.predictor import Predictor
-from models.sample import Sample
-from models.storage import load_bundle
 from tests.conftest import ALL_INPUTS, firstlang, need_encoder, trained
 from tests.invented import people, write_csv
-from training.cohort import Run
-from training.fitting import fit_bundle
-from training.loading import CorpusOptions, load_corpus
-from training.recipe import FOLDER, load_recipe
 
 
 def test_trainer_command_line_and_server_agree(paired_folder, client, stranger, tmp_path):

@@ -3,10 +3,10 @@ import re
 
 import numpy as np
 import pytest
+from firstlang.training.evaluation.statistics import paired_difference
 
 from tests.conftest import ALL_INPUTS, firstlang
 from tests.invented import people, write_csv, write_nli2017
-from training.report.statistics import paired_difference
 
 PLACES = {"German": "Berlin", "Polish": "Warsaw", "Spanish": "Madrid"}
 

@@ -4,16 +4,16 @@ import av
 import numpy as np
 import pytest
 import torch
+from firstlang.models import pretrained
+from firstlang.models.audio import whisper
+from firstlang.models.audio.conditioning import condition
+from firstlang.models.audio.decoding import RATE, decode
+from firstlang.models.errors import InputError, LimitError
+from firstlang.training.data import recordings
 
 from benchmarks.audio import encoded
-from models import pretrained
-from models.audio import whisper
-from models.audio.conditioning import condition
-from models.audio.decoding import RATE, decode
-from models.errors import InputError, LimitError
 from tests.conftest import ROOT, client_for, firstlang, need_encoder, trained
 from tests.invented import LABELS, hum, people
-from training import recordings
 
 SPEECH = (ROOT / "examples" / "speech.ogg").read_bytes()
 HUM = hum("Polish", np.random.default_rng(0))

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from firstlang.models.bundle import storage, swapping
+from firstlang.models.bundle.storage import load_bundle, save_bundle
+from firstlang.models.errors import BundleError
+from firstlang.models.inference.predictor import Predictor
 
-from models import storage, swapping
-from models.errors import BundleError
-from models.predictor import Predictor
-from models.storage import load_bundle, save_bundle
 from tests.conftest import firstlang
 
 
@@ -96,7 +96,8 @@ def test_a_full_disk_leaves_the_old_bundle(folder, paired, monkeypatch):
 def test_a_kill_while_saving_leaves_the_old_bundle(folder, paired_folder):
     before = contents(folder)
     script = (
-        "import os, pathlib, sys; from models import storage; storage.model_card = lambda _: os.kill(os.getpid(), 9)\n"
+        "import os, pathlib, sys; from firstlang.models.bundle import storage\n"
+        "storage.model_card = lambda _: os.kill(os.getpid(), 9)\n"
         "storage.save_bundle(storage.load_bundle(pathlib.Path(sys.argv[1])), pathlib.Path(sys.argv[2]))"
     )
     assert subprocess.run([sys.executable, "-c", script, paired_folder, folder]).returncode == -9
@@ -132,7 +133,7 @@ def test_it_serves_from_elsewhere_with_nothing_writable_and_no_heavy_import(fold
         "caching.CacheImpl._locator_classes = []\n"  # what numba finds on a read-only file system, even as root
         "from fastapi.testclient import TestClient; from app.main import app\n"
         "print(TestClient(app).post('/predict/essay', json={'text': 'such whole possibility ' * 20}).json()['label'])\n"
-        "print([name for name in ('sklearn', 'torch', 'nltk', 'training') if name in sys.modules])\n"
+        "print([name for name in ('sklearn', 'torch', 'nltk', 'firstlang.training') if name in sys.modules])\n"
         "import threadpoolctl; print({pool['num_threads'] for pool in threadpoolctl.threadpool_info()})"
     )
     for path in (*folder.iterdir(), folder):

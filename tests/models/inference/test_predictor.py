@@ -2,17 +2,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from firstlang.models.bundle.storage import load_bundle
+from firstlang.models.calibration.combiners import Gaussians, Vote
+from firstlang.models.calibration.uncertainty import candidates
+from firstlang.models.errors import InputError
+from firstlang.models.inference.explaining import LINEAR, delete, explain
+from firstlang.models.inference.options import Options
+from firstlang.models.inference.predictor import Predictor
+from firstlang.models.sample import Sample
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.combiners import Gaussians, Vote
-from models.errors import InputError
-from models.explaining import LINEAR, delete, explain
-from models.options import Options
-from models.predictor import Predictor
-from models.sample import Sample
-from models.storage import load_bundle
-from models.uncertainty import candidates
 from tests.conftest import trained
 from tests.invented import DIMENSION, HABITS, LABELS, essay, people, vector
 

@@ -1,18 +1,18 @@
 import numpy as np
 import pytest
 import torch
+from firstlang.models import pretrained
+from firstlang.models.errors import FirstlangError
+from firstlang.models.members.gated.batching import make_batch
+from firstlang.models.members.gated.network import GatedNetwork
+from firstlang.models.members.gated.preparation import prepare, windows
+from firstlang.models.members.gated.settings import GatedSettings
+from firstlang.training.members.gated.fitting import Texts, fit_gated
+from firstlang.training.members.gated.word_vectors import initial_vectors
 from scipy.special import expit
 
-from models import pretrained
-from models.errors import FirstlangError
-from models.gated.batching import make_batch
-from models.gated.network import GatedNetwork
-from models.gated.preparation import prepare, windows
-from models.gated.settings import GatedSettings
 from tests.conftest import client_for, firstlang, need_encoder, trained
 from tests.invented import people, write_csv
-from training.gated.fitting import Texts, fit_gated
-from training.gated.word_vectors import initial_vectors
 
 CPU = torch.device("cpu")
 VOCABULARY = {word: row for row, word in enumerate(["a", "b", "c", "d", "e"], start=1)}

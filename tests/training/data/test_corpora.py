@@ -3,14 +3,14 @@ import json
 import kaldi_native_io
 import numpy as np
 import pytest
+from firstlang.models.errors import FirstlangError
+from firstlang.training.data.loading import CorpusOptions, load_corpus
+from firstlang.training.data.readers.paths import read_documents
+from firstlang.training.data.readers.table import Columns
+from firstlang.training.data.readers.vectors import parse_vector, read_vectors
 
-from models.errors import FirstlangError
 from tests.conftest import ALL_INPUTS, firstlang
 from tests.invented import people, write_csv, write_nli2017
-from training.loading import CorpusOptions, load_corpus
-from training.readers.paths import read_documents
-from training.readers.table import Columns
-from training.readers.vectors import parse_vector, read_vectors
 
 VECTORS = {"007": [0.5, -1.25, 2.0], "u2": [10.0, 0.0, -3.5]}
 SCRIPT = """<learner><head sortkey="{key}">
@@ -39,7 +39,7 @@ def test_nli2017_finds_vectors_by_id_and_never_scores_the_blind_test(tmp_path):
     assert read == [list(person.values()) for person in train]
 
 
-def test_missing_inputs_are_named_and_counted(tmp_path, capsys):
+def test_missing_inputs_are_named_and_counted(tmp_path, warnings):
     write_nli2017(tmp_path, {"train": people(12, ALL_INPUTS)})
     (tmp_path / "data/speech_transcriptions/train/original/00004.txt").unlink()
     file = tmp_path / "data/features/ivectors/train/ivectors.json"
@@ -52,7 +52,7 @@ def test_missing_inputs_are_named_and_counted(tmp_path, capsys):
         "speech",
         "fusion",
     }
-    messages = capsys.readouterr().err
+    messages = "\n".join(warnings)
     assert "1 of 36 ids have no transcript; their other inputs are used: 00004" in messages
     assert "2 of 36 ids have no ivector; their other inputs are used: 00000, 00001" in messages
     assert firstlang("train", tmp_path, "--out", tmp_path / "b", "--recipe", "large").status == 0

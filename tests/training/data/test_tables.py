@@ -7,14 +7,14 @@ import zipfile
 
 import openpyxl
 import pytest
+from firstlang.models.errors import FirstlangError
+from firstlang.training.data.loading import CorpusOptions, load_corpus
+from firstlang.training.data.readers.table import Columns, read_table
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.errors import FirstlangError
 from tests.conftest import firstlang
 from tests.invented import as_csv, people, write_csv
-from training.loading import CorpusOptions, load_corpus
-from training.readers.table import Columns, read_table
 
 ROWS = people(10)
 ROWS[0]["text"] += '\nHe said "café; naïve",\tthen left.'
@@ -108,11 +108,11 @@ def test_labels_and_ids_that_look_like_nothing_or_numbers_are_kept(tmp_path):
         ('l1,text\nA,"fine\nstill"\nB,"open\nC,lost\n', "line 4: a quote"),
         ('l1,text\nA,"open\nB,"next, one"\n', "line 2: a quote"),
         ("l1,text\nA,one, two\n", "row 2: has 3 cells under 2 headers"),
-        ("tongue,text\nA,b\n", "no label column; its headers are tongue, text. Name it with --label-column"),
+        ("tongue,text\nA,b\n", "no label column; its headers are tongue, text. Name it with `label_column`"),
         ("l1,body\nA,b\n", "no text column; its headers are l1, body"),
         ("l1,text,Text\nA,b,c\n", 'two columns named "text"'),
         ("", "is empty"),
-        ("id,l1,text\n7,A,b\n7,A,c\n", 'row 3: the id "7" is also that of row 2.*--author-column id'),
+        ("id,l1,text\n7,A,b\n7,A,c\n", 'row 3: the id "7" is also that of row 2.*`author_column="id"`'),
         (
             f"l1,text\nA,b\nA,{'x' * 140_000}\n",
             r"a\.csv, row 3: the text has 140,000 characters and the limit is 100,000",
@@ -142,10 +142,10 @@ def test_flags_name_the_columns(tmp_path):
     assert (documents[15].author, documents[15].label, documents[15].sample.text) == ("w0", "German", ROWS[15]["text"])
 
 
-def test_rows_without_text_or_label_are_counted(tmp_path, capsys):
+def test_rows_without_text_or_label_are_counted(tmp_path, warnings):
     (tmp_path / "a.csv").write_text(CLEAN + "a,Polish, \nb,,Some text\nc,,More text\n")
     assert loaded(tmp_path / "a.csv") == ROWS
-    messages = capsys.readouterr().err
+    messages = "\n".join(warnings)
     assert "skipped 1 with no text or other input" in messages
     assert f"skipped 2 with no label: {tmp_path}/a.csv, row 33, row 34" in messages
 

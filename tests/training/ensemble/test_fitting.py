@@ -2,6 +2,21 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from firstlang.models.calibration.combiners import log_softmax
+from firstlang.models.sample import Sample
+from firstlang.training.data.corpus import Document
+from firstlang.training.data.loading import CorpusOptions, load_corpus
+from firstlang.training.data.splitting import Split, assign_folds, splits_of
+from firstlang.training.ensemble import calibration
+from firstlang.training.ensemble.assembly import fit_bundle, fit_members
+from firstlang.training.ensemble.cohort import Run
+from firstlang.training.evaluation import metrics
+from firstlang.training.features.matrices import build_blocks
+from firstlang.training.features.training_set import document_rows
+from firstlang.training.members.solvers import kernel
+from firstlang.training.members.solvers.job import Job
+from firstlang.training.members.solvers.running import run_jobs
+from firstlang.training.recipe import Recipe
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, stats
@@ -9,22 +24,8 @@ from sklearn import metrics as sklearn_metrics
 from sklearn.linear_model import Ridge
 from sklearn.svm import SVC
 
-from models.combiners import log_softmax
-from models.sample import Sample
 from tests.conftest import ALL_INPUTS
 from tests.invented import people, write_csv
-from training import calibration, metrics
-from training.blocks import build_blocks
-from training.cohort import Run
-from training.corpus import Document
-from training.fitting import fit_bundle, fit_members
-from training.loading import CorpusOptions, load_corpus
-from training.recipe import Recipe
-from training.rows import document_rows
-from training.solvers import products
-from training.solvers.job import Job
-from training.solvers.running import run_jobs
-from training.splitting import Split, assign_folds, splits_of
 
 RNG = np.random.default_rng(0)
 TARGETS = np.arange(90) % 3
@@ -62,9 +63,9 @@ def test_both_ridge_solvers_equal_scikit_learns(gram_limit):
 
 @pytest.mark.parametrize("tile", [7, 1024])
 def test_the_gram_matrix_is_the_plain_product(monkeypatch, tile):
-    monkeypatch.setattr(products, "TILE", tile)
+    monkeypatch.setattr(kernel, "TILE", tile)
     expected = 0.5 * (WORDS @ WORDS[:70].T).toarray() + 2 * VECTORS @ VECTORS[:70].T
-    np.testing.assert_allclose(products.gram_matrix([(WORDS, 0.5), (VECTORS, 2)], 70), expected, atol=1e-5)
+    np.testing.assert_allclose(kernel.gram_matrix([(WORDS, 0.5), (VECTORS, 2)], 70), expected, atol=1e-5)
 
 
 def test_the_svms_have_the_papers_c_and_cost():

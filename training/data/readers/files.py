@@ -7,8 +7,7 @@ import zlib
 from pathlib import Path
 
 from bs4 import UnicodeDammit
-
-from models.errors import FirstlangError
+from firstlang.models.errors import FirstlangError
 
 
 def decode_text(data: bytes) -> str:

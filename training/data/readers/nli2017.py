@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from models.errors import FirstlangError
-from models.sample import Sample
-from training.corpus import DEV, TEST, TRAIN, Document
-from training.readers.files import read_text
-from training.readers.table import Columns, read_table
-from training.readers.vectors import read_vectors
+from firstlang.models.errors import FirstlangError
+from firstlang.models.sample import Sample
+from firstlang.training.data.corpus import DEV, TEST, TRAIN, Document
+from firstlang.training.data.readers.files import read_text
+from firstlang.training.data.readers.table import Columns, read_table
+from firstlang.training.data.readers.vectors import read_vectors
 
 
 def recognise(folder: Path) -> Path | None:

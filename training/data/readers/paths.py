@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from models.audio.decoding import SUFFIXES
-from models.errors import FirstlangError
-from models.sample import Sample
-from training.corpus import Document
-from training.readers import nli2017, toefl11, xml_corpora
-from training.readers.files import files_under, read_text
-from training.readers.table import Columns, read_table
+from firstlang.models.audio.decoding import SUFFIXES
+from firstlang.models.errors import FirstlangError
+from firstlang.models.sample import Sample
+from firstlang.training.data.corpus import Document
+from firstlang.training.data.readers import builtin, nli2017, toefl11, xml_corpora
+from firstlang.training.data.readers.files import files_under, read_text
+from firstlang.training.data.readers.table import Columns, Source, read_table
 
 # (the corpus's root, if the folder has this layout; its reader)
 LAYOUTS: tuple[tuple[Callable[[Path], Path | None], Callable[[Path], list[Document]]], ...] = (
@@ -20,7 +20,11 @@ LAYOUTS: tuple[tuple[Callable[[Path], Path | None], Callable[[Path], list[Docume
 )
 
 
-def read_documents(path: Path, columns: Columns) -> list[Document]:
+def read_documents(path: Source, columns: Columns) -> list[Document]:
+    if not isinstance(path, Path):
+        return read_table(path, columns)
+    if str(path).startswith(builtin.PREFIX) and not path.exists():
+        return builtin.read(str(path))
     if not path.exists():
         raise FirstlangError(f"{path}: there is no such file or folder")
     if not path.is_dir():

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
-from models.errors import FirstlangError
-from training.readers.files import decode_text, unpack
+from firstlang.models.errors import FirstlangError
+from firstlang.training.data.readers.files import decode_text, unpack
 
 DELIMITERS = ",;\t|"
 TITLE_LINES = 50

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from models.errors import FirstlangError
-from models.sample import INPUTS, Sample
-from training.corpus import Document
-from training.readers.records import key_of, read_records
-from training.readers.vectors import parse_vector
+from firstlang.models.errors import FirstlangError
+from firstlang.models.sample import INPUTS, Sample
+from firstlang.training.data.corpus import Document
+from firstlang.training.data.readers.memory import InMemory
+from firstlang.training.data.readers.records import key_of, read_records
+from firstlang.training.data.readers.vectors import parse_vector
 
 USUAL_NAMES = {
     "text": ("text", "essay", "answer"),
@@ -30,7 +31,7 @@ class Columns:
     label: str | None = None
     author: str | None = None
     labelled: bool = True
-    vectors_apart: bool = False  # they come from --ivectors, so the table may hold no input
+    vectors_apart: bool = False  # they come from `ivectors`, so the table may hold no input
 
     def find(self, keys: list[str]) -> dict[str, str]:
         """Each role's column."""
@@ -46,8 +47,11 @@ class Columns:
         return {role: name for role in ("text", "label", "author") if (name := getattr(self, role))}
 
 
-def read_table(path: Path, columns: Columns) -> list[Document]:
-    records = read_records(path, lambda keys: len(columns.find(keys)))
+Source = Path | InMemory
+
+
+def read_table(path: Source, columns: Columns) -> list[Document]:
+    records = read_records(path, lambda keys: len(columns.find(keys))) if isinstance(path, Path) else path.records
     found = columns.find([key_of(header) for header in records.headers])
     _check_columns(path, columns, found, records.headers)
     documents = [_document(path, number, cells, found) for number, cells in records.rows]
@@ -56,21 +60,22 @@ def read_table(path: Path, columns: Columns) -> list[Document]:
     return documents
 
 
-def _check_columns(path: Path, columns: Columns, found: dict[str, str], headers: list[str]) -> None:
+def _check_columns(path: Source, columns: Columns, found: dict[str, str], headers: list[str]) -> None:
     if not headers:
         raise FirstlangError(f"{path}: is empty")
     listed = f"its headers are {', '.join(header[:40] for header in headers[:30])}"
     for role, name in columns.named.items():
         if role not in found:
-            raise FirstlangError(f'{path}: has no column "{name}" for --{role}-column; {listed}')
+            raise FirstlangError(f'{path}: has no column "{name}" for `{role}_column`; {listed}')
     if not columns.vectors_apart and not any(role in found for role in _INPUT_ROLES):
-        raise FirstlangError(f"{path}: has no text column; {listed}. Name it with --text-column")
+        raise FirstlangError(f"{path}: has no text column; {listed}. Name it with `text_column`")
     if columns.labelled and "label" not in found:
-        raise FirstlangError(f"{path}: has no label column; {listed}. Name it with --label-column")
+        raise FirstlangError(f"{path}: has no label column; {listed}. Name it with `label_column`")
 
 
-def _document(path: Path, number: int, cells: dict[str, Any], found: dict[str, str]) -> Document:
+def _document(path: Source, number: int, cells: dict[str, Any], found: dict[str, str]) -> Document:
     where = f"{path}, row {number}"
+    folder, numbered = (path.parent, f"{path.name}:{number}") if isinstance(path, Path) else (Path(), str(number))
 
     def cell(role: str) -> Any:
         value = cells.get(found.get(role, "\0"), "")
@@ -84,13 +89,13 @@ def _document(path: Path, number: int, cells: dict[str, Any], found: dict[str, s
     inputs = {found.get(role) for role in _INPUT_ROLES}
     rest = {key: str(value).strip() for key, value in cells.items() if key not in inputs}
     return Document(
-        id=(cell("id") or f"{path.name}:{number}").strip(),
+        id=(cell("id") or numbered).strip(),
         where=where,
         label=cell("label"),
         sample=Sample(cell("text"), cell("transcript"), vector, rest.get("extractor") or None),
         author=(cell("author") or "").strip().casefold() or None,
         columns=rest,
-        audio=path.parent / cell("audio").strip().replace("\\", "/") if cell("audio") else None,
+        audio=folder / cell("audio").strip().replace("\\", "/") if cell("audio") else None,
     )
 
 
@@ -100,5 +105,5 @@ def _check_ids(documents: list[Document], column: str) -> None:
         if (first := seen.setdefault(document.id, document)) is not document:
             raise FirstlangError(
                 f'{document.where}: the id "{document.id}" is also that of {first.where.rpartition(", ")[2]}; '
-                f"if this column names the writer, pass --author-column {column}, or else make the ids unique"
+                f'if this column names the writer, pass `author_column="{column}"`, or else make the ids unique'
             )

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from models.errors import FirstlangError
-from models.sample import Sample
-from training.corpus import DEV, TEST, TRAIN, Document
-from training.readers.files import read_text
-from training.readers.records import delimited_rows
+from firstlang.models.errors import FirstlangError
+from firstlang.models.sample import Sample
+from firstlang.training.data.corpus import DEV, TEST, TRAIN, Document
+from firstlang.training.data.readers.files import read_text
+from firstlang.training.data.readers.records import delimited_rows
 
 SHARED_TASK_CODES = {"ZHO": "CHI", "DEU": "GER", "FRA": "FRE"}
 

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-
-from models.errors import FirstlangError
-from training.readers.files import decode_text, files_under, unpack
-from training.readers.records import json_values
+from firstlang.models.errors import FirstlangError
+from firstlang.training.data.readers.files import decode_text, files_under, unpack
+from firstlang.training.data.readers.records import json_values
 
 _ARK_RECORD = re.compile(rb"\s*(\S+)\s+(?:\0B([FD])V \x04(.{4})|\[([^\]]*)\])", re.DOTALL)
 _DECIMAL_COMMAS = re.compile(r"(?:[-+]?\d+(?:,\d[\de+-]*)?(?:[;\s]+|$)){2,}+", re.IGNORECASE)

@@ -5,10 +5,10 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from models.errors import FirstlangError
-from models.sample import Sample
-from training.corpus import TEST, TRAIN, Document
-from training.readers.files import files_under, read_text
+from firstlang.models.errors import FirstlangError
+from firstlang.models.sample import Sample
+from firstlang.training.data.corpus import TEST, TRAIN, Document
+from firstlang.training.data.readers.files import files_under, read_text
 
 FCE_TEST_YEAR = "2001"
 

@@ -6,19 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from firstlang.models import pretrained
+from firstlang.models.members.gated.batching import Sentences, make_batch
+from firstlang.models.members.gated.inference import score_texts
+from firstlang.models.members.gated.member import GatedScorer
+from firstlang.models.members.gated.network import GatedNetwork
+from firstlang.models.members.gated.preparation import Prepared, prepare
+from firstlang.models.members.gated.settings import GatedSettings
+from firstlang.training.members.gated.word_vectors import initial_vectors
+from firstlang.training.progress import task
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
-
-from models import pretrained
-from models.gated.batching import Sentences, make_batch
-from models.gated.inference import score_texts
-from models.gated.network import GatedNetwork
-from models.gated.preparation import Prepared, prepare
-from models.gated.scorer import GatedScorer
-from models.gated.settings import GatedSettings
-from training.gated.word_vectors import initial_vectors
-from training.progress import task
 
 BATCHES_IN_A_BUCKET = 8
 MAX_WORDS = 50_000

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-
-from models import pretrained
-from models.errors import FirstlangError
+from firstlang.models import pretrained
+from firstlang.models.errors import FirstlangError
 
 DIMENSION = 100
 GLOVE_DEVIATION = 0.5

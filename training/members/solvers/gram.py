@@ -1,13 +1,12 @@
 """Solvers on the Gram matrix, which all folds and labels share. Memory grows with the documents squared."""
 
 import numpy as np
+from firstlang.training.data.splitting import Split
+from firstlang.training.ensemble.calibration import fit_softmax, mean_loss
+from firstlang.training.members.solvers.job import Job, Outcome, from_dual
+from firstlang.training.members.solvers.kernel import among, gram_matrix
 from scipy import linalg
 from sklearn.svm import _libsvm
-
-from training.calibration import fit_softmax, mean_loss
-from training.solvers.job import Job, Outcome, from_dual
-from training.solvers.products import among, gram_matrix
-from training.splitting import Split
 
 ROWS_TO_CHOOSE_BY = 2000  # held-out rows that settle a ridge's penalty
 ROUGH_FROM = 3000  # documents; past it an SVM stops at a looser tolerance, in half the time

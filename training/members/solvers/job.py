@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-
-from training.splitting import Split
+from firstlang.training.data.splitting import Split
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,11 +4,10 @@ import threading
 import warnings
 
 import numpy as np
+from firstlang.training.members.solvers.job import Job, Outcome, Weights, from_dual
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
-
-from training.solvers.job import Job, Outcome, Weights, from_dual
 
 TOLERANCE = 0.003
 MOST_STEPS = 300

@@ -5,15 +5,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import sklearn
+from firstlang.models.errors import FirstlangError
+from firstlang.models.pretrained import require_extra
+from firstlang.training.members.solvers.gram import solve_on_gram
+from firstlang.training.members.solvers.job import Job, Outcome
+from firstlang.training.members.solvers.primal import solve_on_features
+from firstlang.training.progress import task
 from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from threadpoolctl import threadpool_limits
-
-from models.errors import FirstlangError
-from models.pretrained import require_extra
-from training.progress import task
-from training.solvers.gram import solve_on_gram
-from training.solvers.job import Job, Outcome
-from training.solvers.primal import solve_on_features
 
 WAIT_FOR_WORKERS = 30  # seconds
 
@@ -49,7 +48,7 @@ def cluster(address: str | None) -> Iterator[None]:
     if address is None:
         yield
         return
-    require_extra("dask", "--scheduler")
+    require_extra("dask", "a cluster")
     import dask
     from distributed import Client, KilledWorker
 

@@ -1,0 +1,1 @@
+"""What every route needs: bodies, problem documents, queues and keys."""

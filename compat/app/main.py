@@ -1,0 +1,3 @@
+from firstlang.app.main import app
+
+__all__ = ["app"]

@@ -1,0 +1,1 @@
+"""The commands, their printing and their progress bars."""

@@ -1,0 +1,1 @@
+"""The kinds of member. Each gives a score for each label."""

@@ -1,0 +1,54 @@
+"""Rows that a Python program holds: strings, dicts or a DataFrame."""
+
+import math
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from firstlang.models.errors import FirstlangError
+from firstlang.training.data.readers.records import Records, key_of
+
+
+@dataclass(frozen=True)
+class InMemory:
+    """Read like a table whose cells are strings, but for vectors. Rows are numbered from 0, as in Python."""
+
+    records: Records
+
+    @classmethod
+    def of(cls, rows: Any) -> "InMemory":
+        if hasattr(rows, "columns") and hasattr(rows, "to_dict"):
+            rows = _frame_rows(rows)
+        if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
+            raise FirstlangError(f"expected a list of strings or dicts, or a DataFrame, and got {type(rows).__name__}")
+        named = [row if isinstance(row, Mapping) else {"text": _text(number, row)} for number, row in enumerate(rows)]
+        headers = list(dict.fromkeys(str(name) for row in named for name in row))
+        cells = [{key_of(name): _cell(value) for name, value in row.items()} for row in named]
+        return cls(Records(headers, list(enumerate(cells))))
+
+    def __str__(self) -> str:
+        return "the data"
+
+
+def _frame_rows(frame: Any) -> list[dict[str, Any]]:
+    if hasattr(frame, "to_dicts"):  # polars
+        return frame.to_dicts()
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+
+
+def _text(number: int, row: Any) -> Any:
+    if isinstance(row, bytes) or not isinstance(_cell(row), str):
+        raise FirstlangError(f"the data, row {number}: is {type(row).__name__}; give a string or a dict")
+    return row
+
+
+def _cell(value: Any) -> Any:
+    if value is None or (isinstance(value, float) and math.isnan(value)) or type(value).__name__ == "NAType":
+        return ""
+    if isinstance(value, list | tuple | np.ndarray):
+        return list(value)
+    if isinstance(value, float) and value.is_integer():  # pandas widens a column of integers that has a gap
+        return str(int(value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)

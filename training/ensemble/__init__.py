@@ -1,0 +1,1 @@
+"""From members' out-of-fold scores to calibrated models and a bundle."""

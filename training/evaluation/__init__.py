@@ -1,0 +1,1 @@
+"""Figures from documents that a model was neither fitted nor chosen on."""

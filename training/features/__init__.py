@@ -1,0 +1,1 @@
+"""The rows that members are fitted on, and their features."""

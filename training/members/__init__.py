@@ -1,0 +1,1 @@
+"""A learner for each kind of member."""
