@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from firstlang.models.errors import InputError
 from firstlang.models.sample import INPUTS, IVECTOR, OTHER, TRACKS, Sample
 from firstlang.models.text.normalising import normalise
 from firstlang.training.data.recordings import Recording
@@ -27,6 +28,7 @@ class Document:
     group: str | None = None  # its value in the column that folds are grouped by
     audio: Path | None = None
     recording: Recording | None = None
+    problem: InputError | None = None  # why its row or file can't be read; it stands in place of an answer
 
     @cached_property
     def inputs(self) -> tuple[str, ...]:
