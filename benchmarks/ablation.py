@@ -6,10 +6,10 @@ The settings were chosen on folds 0 to 2, so each step is scored on folds 3 and 
 from firstlang.models.inference.options import Options
 from firstlang.models.members.gated.settings import GatedSettings
 from firstlang.training.ensemble.assembly import fit_bundle
-from firstlang.training.ensemble.cohort import Run
 from firstlang.training.evaluation.answers import Scored, pool, score
 from firstlang.training.evaluation.held_out import outer_splits
 from firstlang.training.recipe import GatedSpec, Recipe, load_recipe
+from firstlang.training.run import Run
 
 from benchmarks.data import KUPA, corpus_at, print_table
 

@@ -17,9 +17,9 @@ from firstlang.models.inference.predictor import Predictor
 from firstlang.models.vectors import unit_length
 from firstlang.training.data.corpus import Corpus, Document
 from firstlang.training.ensemble.assembly import embedded, fit_bundle
-from firstlang.training.ensemble.cohort import Run
 from firstlang.training.evaluation.held_out import outer_splits
 from firstlang.training.recipe import Recipe
+from firstlang.training.run import Run
 from scipy.signal import resample_poly
 
 from benchmarks.data import DATA, corpus_at, print_table

@@ -17,9 +17,9 @@ from firstlang.models.sample import Sample
 from firstlang.models.text.spaces import PAPER_SPACES
 from firstlang.training.data.corpus import Corpus
 from firstlang.training.ensemble.assembly import fit_bundle
-from firstlang.training.ensemble.cohort import Run
 from firstlang.training.evaluation.held_out import outer_splits
 from firstlang.training.recipe import Recipe, load_recipe
+from firstlang.training.run import Run
 from matplotlib.figure import Figure
 
 from benchmarks import fast_text

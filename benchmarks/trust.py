@@ -12,10 +12,10 @@ from firstlang.models.sample import Sample
 from firstlang.training.data.corpus import Corpus, Document
 from firstlang.training.data.labels import track_labels
 from firstlang.training.ensemble.assembly import fit_bundle
-from firstlang.training.ensemble.cohort import Run
 from firstlang.training.evaluation.answers import Scored, pool, score
 from firstlang.training.evaluation.held_out import on_folds, outer_splits
 from firstlang.training.recipe import load_recipe
+from firstlang.training.run import Run
 
 from benchmarks.data import DATA, KUPA, corpus_at, print_table, text_of
 

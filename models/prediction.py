@@ -1,7 +1,8 @@
-"""The answer, as the routes and the command line give it."""
+"""The answer, as Python, the routes and the commands give it."""
 
+import html
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 
 @dataclass(frozen=True, slots=True)
@@ -10,6 +11,10 @@ class Notice:
 
     code: str
     message: str
+
+    @classmethod
+    def start_only(cls, input: str) -> "Notice":
+        return cls("text_cut", f"The model read only the start of the {input}.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +31,10 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
+    """`probabilities` has each label considered, highest first. `candidates` aims to hold the truth 9 times in 10."""
+
+    error: ClassVar[None] = None  # a row that got no answer has one in its place
+
     track: str
     model: str
     bundle: str
@@ -34,6 +43,7 @@ class Prediction:
     probabilities: dict[str, float]
     candidates: list[str]
     warnings: list[Notice]
+    codes: dict[str, str]  # BCP 47 tags, for the labels that name a language
     explanation: list[Passage] | None = None
 
     def as_dict(self) -> dict[str, Any]:
@@ -43,3 +53,22 @@ class Prediction:
             if answer.get(name):
                 answer[name] = [asdict(item) for item in answer[name]]
         return answer
+
+    def _repr_html_(self) -> str:
+        """For a notebook: the candidates as bars, then the warnings and passages."""
+        bars = (
+            f"<tr><th>{html.escape(label)}</th><td><progress value='{self.probabilities[label]:.3f}'></progress></td>"
+            f"<td>{percent(self.probabilities[label])}</td></tr>"
+            for label in self.candidates
+        )
+        notes = [warning.message for warning in self.warnings]
+        notes += [f"“{p.text}” speaks {'for' if p.effect > 0 else 'against'} it" for p in self.explanation or ()]
+        return (
+            f"<p>Most likely <b>{html.escape(self.label)}</b>, by {html.escape(self.model)}. The candidates:</p>"
+            f"<table>{''.join(bars)}</table><ul>{''.join(f'<li>{html.escape(note)}</li>' for note in notes)}</ul>"
+        )
+
+
+def percent(probability: float) -> str:
+    """Never 0% or 100% by rounding."""
+    return "under 1%" if probability < 0.005 else "over 99%" if probability >= 0.995 else f"{probability:.0%}"

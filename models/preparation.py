@@ -10,12 +10,22 @@ from firstlang.models.text.views import Text, analyse
 from firstlang.models.vectors import unit_length
 
 
+@dataclass(frozen=True)
+class Services:
+    """What members may use where they run. No bundle holds it."""
+
+    cache: bool = False  # keeps costly readings of a text on disk, which a server never does
+
+
+NO_SERVICES = Services()
+
+
 @dataclass(frozen=True, slots=True)
-class Reading:
+class PreparedSample:
     texts: dict[str, Text]
     vector: np.ndarray | None
     seconds: float | None
-    encodings: dict[str, np.ndarray]
+    services: Services = NO_SERVICES
 
     def length(self, inputs: tuple[str, ...]) -> float:
         """Words of text; for a vector alone, seconds of speech."""
@@ -38,11 +48,11 @@ class Preparation:
     def cuts(self, input: str, text: str) -> bool:
         return input in self.cut and len(normalise(text)) > self.cut[input]
 
-    def read(self, sample: Sample) -> Reading:
+    def prepare(self, sample: Sample, services: Services = NO_SERVICES) -> PreparedSample:
         texts = {
             name: analyse(self.string(name, text))
             for name in TEXT_INPUTS
             if (text := getattr(sample, name)) is not None
         }
         vector = None if sample.ivector is None else unit_length(sample.ivector)
-        return Reading(texts, vector, sample.seconds, sample.encodings)
+        return PreparedSample(texts, vector, sample.seconds, services)

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from firstlang.models.prediction import Notice
@@ -30,7 +30,6 @@ class Sample:
     extractor: str | None = None
     seconds: float | None = None  # of speech, where the vector was made from a recording here
     notices: tuple[Notice, ...] = ()  # about the recording that it came with
-    encodings: dict[str, np.ndarray] = field(default_factory=dict)  # a text encoder's output, if it is known
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -38,9 +37,13 @@ class Sample:
 
     def only(self, inputs: Iterable[str]) -> "Sample":
         kept = {name: getattr(self, name) for name in inputs}
-        return Sample(**kept, extractor=self.extractor, seconds=self.seconds, encodings=self.encodings)
+        return Sample(**kept, extractor=self.extractor, seconds=self.seconds)
 
 
 def label_key(label: str) -> str:
     """Equal for two spellings of one label."""
     return " ".join(unicodedata.normalize("NFKC", normalise(label)).rstrip(".").split()).casefold()
+
+
+def text_inputs(track: str) -> tuple[str, ...]:
+    return tuple(name for name in TRACKS[track] if name in TEXT_INPUTS)

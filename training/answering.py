@@ -17,12 +17,16 @@ def answer_each(
 ) -> Iterator[tuple[Document, Prediction | InputError]]:
     """In order, and as the documents arrive. A bad document gets its error; a bad option raises."""
     for document in documents:
-        try:
-            yield document, predictor.predict(sample_of(predictor, document), options)
-        except InputError as error:
-            if error.field in OPTION_FIELDS:
-                raise
-            yield document, error
+        yield document, _answer(predictor, document, options)
+
+
+def _answer(predictor: Predictor, document: Document, options: Options) -> Prediction | InputError:
+    try:
+        return document.problem or predictor.predict(sample_of(predictor, document), options)
+    except InputError as error:
+        if error.field in OPTION_FIELDS:
+            raise
+        return error
 
 
 def sample_of(predictor: Predictor, document: Document) -> Sample:

@@ -7,10 +7,11 @@ from typing import Annotated, Any, Literal
 from firstlang.models.errors import FirstlangError
 from firstlang.models.inference.product import PRODUCT
 from firstlang.models.members.gated.settings import GatedSettings
+from firstlang.models.members.names import VoterName
 from firstlang.models.pretrained import REVISIONS
 from firstlang.models.sample import TRACKS
 from firstlang.models.text.spaces import PAPER_SPACES, parse_space
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Discriminator, Field, Tag, ValidationError, model_validator
 
 FOLDER = Path(__file__).parent / "recipes"
 TrackName = Literal["essay", "transcript", "ivector", "speech", "fusion"]
@@ -21,15 +22,7 @@ def _checked_space(name: str) -> str:
     return name
 
 
-def _checked_voter(name: str) -> str:
-    for part in name.split("+"):
-        if part != "ivector":
-            parse_space(part.removeprefix("text:").removeprefix("transcript:"))
-    return name
-
-
 SpaceName = Annotated[str, AfterValidator(_checked_space)]
-VoterName = Annotated[str, AfterValidator(_checked_voter)]
 
 
 class _Strict(BaseModel):
@@ -42,7 +35,9 @@ class _Spec(_Strict):
 
 
 class PlainSpec(_Spec):
-    kind: Literal["baseline", "joined", "early"]
+    """One kind of member, calibrated."""
+
+    kind: str
 
 
 class SingleSpec(_Spec):
@@ -61,9 +56,7 @@ class VoteSpec(_Spec):
 
 class StackSpec(_Spec):
     kind: Literal["stack"]
-    members: tuple[Literal["joined", "views", "svms", "encoder"], ...] = Field(
-        default=("joined", "views"), min_length=1
-    )
+    members: tuple[str, ...] = Field(default=("joined", "views"), min_length=1)  # kinds, or the recipe's models
 
 
 class GatedSpec(_Spec):
@@ -75,9 +68,24 @@ class GatedSpec(_Spec):
 Spec = PlainSpec | SingleSpec | VoteSpec | StackSpec | GatedSpec
 
 
+def _tag(spec: Any) -> str:
+    kind = spec.get("kind") if isinstance(spec, dict) else getattr(spec, "kind", None)
+    return kind if kind in ("single", "vote", "stack", "gated") else "plain"
+
+
+TaggedSpec = Annotated[
+    Annotated[PlainSpec, Tag("plain")]
+    | Annotated[SingleSpec, Tag("single")]
+    | Annotated[VoteSpec, Tag("vote")]
+    | Annotated[StackSpec, Tag("stack")]
+    | Annotated[GatedSpec, Tag("gated")],
+    Discriminator(_tag),
+]
+
+
 class Recipe(_Strict):
     name: str = Field(pattern=r"^[\w. -]+$")
-    models: dict[str, Annotated[Spec, Field(discriminator="kind")]] = Field(min_length=1)
+    models: dict[str, TaggedSpec] = Field(min_length=1)
     default: str | None = None
 
     spaces: tuple[SpaceName, ...] = Field(default=PAPER_SPACES, min_length=1)
@@ -128,7 +136,7 @@ def load_recipe(name_or_file: str, folder: Path = Path()) -> Recipe:
         return Recipe.model_validate({**_read(path, ()), "name": path.stem})
     except ValidationError as error:
         problems = [
-            f"{'.'.join(map(str, e['loc']))}: ".lstrip(": ")
+            f"{'.'.join(str(step) for step in e['loc'] if step != 'plain')}: ".lstrip(": ")
             + ("is not a setting" if e["type"] == "extra_forbidden" else e["msg"].removeprefix("Value error, "))
             for e in error.errors()
         ]

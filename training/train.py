@@ -1,18 +1,27 @@
 """Training a bundle to keep, with the figures that its card gives."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from firstlang.models.bundle.contents import Bundle, Track
 from firstlang.models.inference.options import Options
 from firstlang.training.data.corpus import DEV, TRAIN, Corpus
+from firstlang.training.data.loading import CorpusOptions, load_corpus
+from firstlang.training.data.readers.table import Source
 from firstlang.training.ensemble.assembly import fit_bundle, with_probes
-from firstlang.training.ensemble.cohort import Run
 from firstlang.training.evaluation.held_out import OTHER_WORDS, Evaluation, for_training, on_folds
+from firstlang.training.members.kinds import check_kinds
+from firstlang.training.run import Run
 
 
-def train_bundle(corpus: Corpus, run: Run) -> Bundle:
-    fitted_on, dev = for_training(corpus, run)
-    bundle = with_probes(fit_bundle(fitted_on, run, dev))
+def train_bundle(sources: Sequence[Source], options: CorpusOptions, run: Run, dev: Source | None = None) -> Bundle:
+    return train_on(load_corpus(sources, options, dev), run)
+
+
+def train_on(corpus: Corpus, run: Run) -> Bundle:
+    check_kinds(run.recipe)
+    fitted_on, judges = for_training(corpus, run)
+    bundle = with_probes(fit_bundle(fitted_on, run, judges))
     if not run.recipe.card_folds:
         return bundle
     evaluation = on_folds(corpus.part(TRAIN, DEV), run, run.recipe.card_folds, Options())

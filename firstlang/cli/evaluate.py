@@ -1,7 +1,6 @@
 """`firstlang evaluate`."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,12 +34,9 @@ def evaluate(
 ) -> None:
     """Measure a recipe, or a saved bundle, on documents that it was not fitted on."""
     from firstlang.cli import printing
-    from firstlang.models.inference.options import Options
-    from firstlang.training.data import loading
-    from firstlang.training.evaluation import held_out, results, saved_bundle
-    from firstlang.training.evaluation.audit import audit_corpus, audit_test_corpus
+    from firstlang.training.evaluation import results
+    from firstlang.training.evaluation.study import Design, run_study
     from firstlang.training.members.solvers.running import cluster
-    from firstlang.training.progress import warn
     from firstlang.training.report import tables
 
     if bundle and (recipe or folds or dev):
@@ -50,33 +46,23 @@ def evaluate(
     flags.check_output(predictions, "--predictions", tables.SUFFIXES)
     run = flags.start_run(recipe, seed, jobs, device)
 
+    design = Design(flags.open_bundle(bundle) if bundle else None, folds, dev, priors, audit)
     with cluster(scheduler):
-        if bundle:
-            opened = flags.open_bundle(bundle)
-            documents = loading.load_for_bundle(corpora, options, opened)
-            languages = saved_bundle.as_known_to(opened, options.languages)
-            result = saved_bundle.evaluate_bundle(opened, documents, Options(languages=languages, priors=priors))
-            audits = audit_test_corpus(result, run) if audit else {}
-        else:
-            corpus = loading.load_corpus(corpora, options, dev)
-            result = held_out.evaluate_recipe(corpus, run, folds, Options(priors=priors))
-            audits = audit_corpus(corpus, run) if audit else {}
+        study = run_study(corpora, options, design, run)
 
-    rows, note = results.table(result, run.recipe)
+    rows, note = results.table(study.evaluation, run.recipe)
     if as_json:
-        print(json.dumps({**results.as_json(result), "audit": {name: asdict(a) for name, a in audits.items()}}))
+        print(json.dumps(study.as_json()))
     else:
-        printing.print_evaluation(result, audits)
-        if result.not_nested:
+        printing.print_evaluation(study.evaluation, study.audits)
+        if study.evaluation.not_nested:
             printing.print_line(note)
             printing.print_rows(rows)
-    for warning in (warning for found in audits.values() for warning in found.warnings):
-        warn(warning)
     if table:
         tables.write_table(table, rows, note)
     if predictions:
-        tables.write_table(predictions, results.prediction_rows(result))
+        tables.write_table(predictions, results.prediction_rows(study.evaluation))
     if report:
         from firstlang.training.report.rendering import render_report
 
-        report.write_text(render_report(result, audits, [path.name for path in corpora]), encoding="utf-8")
+        report.write_text(render_report(study), encoding="utf-8")

@@ -14,7 +14,7 @@ from firstlang.models.errors import FirstlangError
 if TYPE_CHECKING:
     from firstlang.models.bundle.contents import Bundle
     from firstlang.training.data.loading import CorpusOptions
-    from firstlang.training.ensemble.cohort import Run
+    from firstlang.training.run import Run
 
 Corpora = Annotated[list[Path], Argument(metavar="CORPUS...", help="Tables or corpus folders; they are pooled.")]
 BundleFolder = Annotated[
@@ -70,8 +70,8 @@ def open_bundle(folder: Path | None) -> "Bundle":
 
 
 def start_run(recipe: str | None, seed: int, jobs: int, device: str | None) -> "Run":
-    from firstlang.training.ensemble.cohort import Run
     from firstlang.training.recipe import load_recipe
+    from firstlang.training.run import Run
 
     if device:
         os.environ["FIRSTLANG_DEVICE"] = device

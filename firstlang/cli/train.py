@@ -26,16 +26,14 @@ def train(
     """Train a bundle, with models for each set of inputs that the corpora have."""
     from firstlang.cli.printing import print_bundle
     from firstlang.models.bundle.storage import check_destination, load_bundle, save_bundle
-    from firstlang.training.data.loading import load_corpus
     from firstlang.training.members.solvers.running import cluster
     from firstlang.training.progress import say
     from firstlang.training.train import train_bundle
 
     run = flags.start_run(recipe, seed, jobs, device)
     check_destination(out)
-    corpus = load_corpus(corpora, options, dev)
     with cluster(scheduler):
-        bundle = train_bundle(corpus, run)
+        bundle = train_bundle(corpora, options, run, dev)
     save_bundle(bundle, out)
     print_bundle(load_bundle(out), voters=False)
     say(f"Saved. Serve it with: firstlang serve --bundle {out}")

@@ -27,7 +27,8 @@ def model_card(bundle: Bundle) -> str:
     versions = ", ".join(f"{name} {version}" for name, version in provenance.versions.items())
     sections += [
         f"## Data and licence\n\n{credits or 'The recipe states no credits; the licence of the data applies.'}",
-        f"## Provenance\n\nSeed {provenance.seed}; data fingerprint `{provenance.fingerprint[:16]}`; {versions}. "
+        f"## Provenance\n\nRecipe `{provenance.recipe['name']}`; seed {provenance.seed}; "
+        f"corpus digest `{provenance.fingerprint}`; {versions}. "
         "`manifest.json` holds the whole recipe.",
     ]
     return "\n\n".join(sections) + "\n"

@@ -9,7 +9,8 @@ from firstlang.models.arrays import Array
 from firstlang.models.audio.embedder import Embedder
 from firstlang.models.calibration.combiners import Combiner
 from firstlang.models.calibration.uncertainty import LengthCurve, TextGuard, VectorGuard
-from firstlang.models.members.group import Scorers
+from firstlang.models.members.group import MemberGroup
+from firstlang.models.members.member import Cost
 from firstlang.models.preparation import Preparation
 
 
@@ -38,7 +39,7 @@ class Track:
 
     labels: tuple[str, ...]
     counts: tuple[int, ...]
-    scorers: str  # tracks trained on the same people share theirs
+    group: str  # of members; tracks trained on the same people share theirs
     models: dict[str, Model]
     default: str
     measured_by: str
@@ -89,17 +90,21 @@ class Provenance:
 class Bundle:
     name: str
     tracks: dict[str, Track]
-    scorers: dict[str, Scorers]
+    groups: dict[str, MemberGroup]
     preparation: Preparation
     texts: dict[str, TextGuard]  # by input
     vectors: Vectors | None
     provenance: Provenance
     probe_text: str
-    pairings: dict[str, Pairing] = field(default_factory=dict)  # by the tracks' names, joined by "+"
+    pairings: dict[str, Pairing] = field(default_factory=dict)  # by `pairing_key`
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
         return tuple(sorted({label for track in self.tracks.values() for label in track.labels}))
 
+    def cost(self, track: str, model: str) -> Cost:
+        group, names = self.groups[self.tracks[track].group], self.tracks[track].models[model].members
+        return max(group.members[name].cost for name in names)
+
     def needs_torch(self, track: str, model: str) -> bool:
-        return self.scorers[self.tracks[track].scorers].needs_torch(self.tracks[track].models[model].members)
+        return self.cost(track, model) == Cost.TORCH

@@ -13,19 +13,23 @@ from typing import Any
 import numpy as np
 from firstlang.models.bundle.card import model_card
 from firstlang.models.bundle.contents import Bundle
+from firstlang.models.bundle.migration import migrated
 from firstlang.models.bundle.swapping import swap_in
 from firstlang.models.errors import BundleError
 from pydantic import TypeAdapter, ValidationError
 
-FORMAT = 1  # also fixes the normaliser, tokeniser, tagger, hash and audio front end
+FORMAT = 2  # also fixes the normaliser, tokeniser, tagger, hash and audio front end
 MANIFEST = "manifest.json"
 CARD = "README.md"
 STARTER = Path(__file__).parent.parent / "starter"
+SHIPPED = {"starter": STARTER, "open": STARTER.with_name("open")}
 _ARRAY = re.compile(r"\d+\.npy")
 _BUNDLE = TypeAdapter(Bundle)
 
 
 def load_bundle(folder: Path) -> Bundle:
+    """`starter` and `open` name the shipped bundles, where there is no such folder."""
+    folder = folder if folder.is_dir() else SHIPPED.get(str(folder), folder)
     folder = folder.resolve()  # once, in case it is a link that a deployment moves
     manifest = _read_manifest(folder / MANIFEST)
 
@@ -38,7 +42,9 @@ def load_bundle(folder: Path) -> Bundle:
         return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
 
     try:
-        bundle = _BUNDLE.validate_python(manifest["bundle"], context={"load": load})
+        bundle = _BUNDLE.validate_python(
+            migrated(manifest["bundle"], manifest["firstlang_format"]), context={"load": load}
+        )
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from firstlang.models.errors import InputError
+from firstlang.models.prediction import Notice
 from firstlang.models.sample import label_key
 
 Priors = Literal["uniform"] | Mapping[str, float]
@@ -19,7 +20,29 @@ class Options:
     explain: bool = False
 
 
-def allowed_labels(languages: Sequence[str], labels: tuple[str, ...]) -> np.ndarray:
+class Wanted(NamedTuple):
+    log_prior: np.ndarray  # -inf for a label that is not considered
+    allowed: np.ndarray | None = None  # None allows all
+    notices: tuple[Notice, ...] = ()
+
+
+def wanted_labels(
+    options: Options, labels: tuple[str, ...], log_prior: np.ndarray, bundle_labels: tuple[str, ...]
+) -> Wanted:
+    """`log_prior` is the model's own, for a request that names none."""
+    allowed = None if options.languages is None else _allowed_labels(options.languages, labels)
+    if options.priors is None:
+        return Wanted(log_prior if allowed is None else np.where(allowed, log_prior, -np.inf), allowed)
+    weights = prior_weights(options.priors, labels, bundle_labels)
+    weights = weights if allowed is None else np.where(allowed, weights, 0)
+    if not (weights > 0).any():
+        raise InputError("priors", f"give a weight above 0 to a label considered: {', '.join(labels)}")
+    unnamed = ", ".join(labels[i] for i in np.flatnonzero(np.isnan(weights)))
+    notices = (Notice("partial_priors", f"The priors give no weight to {unnamed}."),) if unnamed else ()
+    return Wanted(np.log(weights, out=np.full(len(weights), -np.inf), where=weights > 0), allowed, notices)
+
+
+def _allowed_labels(languages: Sequence[str], labels: tuple[str, ...]) -> np.ndarray:
     if not languages:
         raise InputError("languages", f"is empty; leave it out, or choose from {', '.join(labels)}")
     return np.isin(labels, spell_as(labels, languages, "languages"))

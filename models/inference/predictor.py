@@ -1,58 +1,59 @@
-"""The one way from a sample to a prediction, for evaluation, the command line and the server."""
+"""The one way from a sample to a prediction, for Python, the commands, evaluation and the server."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.calibration.combiners import log_softmax
 from firstlang.models.calibration.uncertainty import candidates
-from firstlang.models.errors import InputError
+from firstlang.models.codes import codes_of
 from firstlang.models.inference import explaining
-from firstlang.models.inference.options import Options, allowed_labels, prior_weights
+from firstlang.models.inference.factor import Factor
+from firstlang.models.inference.options import Options, Wanted, wanted_labels
 from firstlang.models.inference.probing import check_probe
 from firstlang.models.inference.product import lend
 from firstlang.models.inference.routing import Route, find_route
 from firstlang.models.inference.screening import check_sample, field_name, screen
-from firstlang.models.members import encoder
-from firstlang.models.members.gated.preparation import prepare
-from firstlang.models.prediction import Notice, Passage, Prediction
-from firstlang.models.preparation import Reading
+from firstlang.models.members.member import Cost
+from firstlang.models.prediction import Passage, Prediction
+from firstlang.models.preparation import NO_SERVICES, PreparedSample, Services
 from firstlang.models.sample import IVECTOR, MAX_CHARACTERS, OTHER, TRACK_OF, TRACKS, Sample
 
 _NO_OPTIONS = Options()
 
 
+@dataclass
 class Predictor:
-    def __init__(self, bundle: Bundle, max_characters: int = MAX_CHARACTERS, vector_hint: str = "") -> None:
-        """`vector_hint` ends the warning `unfamiliar_vector`, with where the caller's users get one that works."""
-        self.vector_hint = vector_hint
-        self.bundle = bundle
-        self.max_characters = max_characters
+    bundle: Bundle
+    max_characters: int = MAX_CHARACTERS
+    vector_hint: str = ""  # ends the warning `unfamiliar_vector`, with where the caller's users get one that works
+    services: Services = NO_SERVICES
+
+    def __post_init__(self) -> None:
         self._routes: dict[tuple[tuple[str, ...], str | None], Route] = {}
         self._probed: set[tuple[str, str]] = set()
 
     def warm_up(self) -> None:
-        """Compiles the loops and checks every model that needs no torch; the rest are checked on first use."""
+        """Compiles the loops and checks every light model; the rest are checked on first use."""
         for name, track in self.bundle.tracks.items():
             for model in track.models:
-                if not self.bundle.needs_torch(name, model):
-                    self._probe(name, model)
+                if self.bundle.cost(name, model) == Cost.LIGHT:
+                    self._probe(Factor.of(self.bundle, name, model))
+        prepared = self.bundle.preparation.prepare(Sample(self.bundle.probe_text, self.bundle.probe_text))
         for name, guard in self.bundle.texts.items():
-            sample = Sample(self.bundle.probe_text, self.bundle.probe_text)
-            guard.is_unfamiliar(self.bundle.preparation.read(sample).texts[name])
+            guard.is_unfamiliar(prepared.texts[name])
 
     def predict(self, sample: Sample, options: Options = _NO_OPTIONS) -> Prediction:
         check_sample(self.bundle, sample, self.max_characters)
-        reading = self.bundle.preparation.read(sample)
-        inputs, notices = screen(self.bundle, sample, reading, self.vector_hint)
-        route = self.route(inputs, options.model)
-        allowed = None if options.languages is None else allowed_labels(options.languages, route.labels)
-        log_prior = self.wanted_prior(route, options, allowed, notices)
-        probabilities = self.probabilities(route, reading, log_prior, allowed)
-        notices += route.notices
-        if route.needs_torch:
-            notices += self._cut_by_networks(route, reading)
+        prepared = self.bundle.preparation.prepare(sample, self.services)
+        inputs, notices = screen(self.bundle, sample, prepared, self.vector_hint)
+        route = self.route(inputs, self._model_for(inputs, sample, options.model))
+        wanted = wanted_labels(options, route.labels, route.log_prior, self.bundle.labels)
+        probabilities = self._probabilities(route, prepared, wanted)
+        notices += (*wanted.notices, *route.notices)
+        notices += dict.fromkeys(n for f in route.factors for member in f.members for n in member.notices(prepared))
 
+        labels, allowed = route.labels, wanted.allowed
         order = [i for i in np.argsort(-probabilities, kind="stable").tolist() if allowed is None or allowed[i]]
         values, chosen = probabilities.tolist(), candidates(probabilities, route.thresholds).tolist()
         return Prediction(
@@ -60,84 +61,47 @@ class Predictor:
             model=route.model,
             bundle=self.bundle.name,
             inputs_used=[field_name(sample, name) for name in inputs],
-            label=route.labels[order[0]],
-            probabilities={route.labels[i]: values[i] for i in order},
-            candidates=[route.labels[i] for i in order if chosen[i]],
+            label=labels[order[0]],
+            probabilities={labels[i]: values[i] for i in order},
+            candidates=[labels[i] for i in order if chosen[i]],
             warnings=notices,
-            explanation=self._explain(sample, route, log_prior, allowed, probabilities) if options.explain else None,
+            codes=codes_of(labels if allowed is None else (labels[i] for i in sorted(order))),
+            explanation=self._explain(sample, route, wanted, probabilities) if options.explain else None,
         )
 
     def route(self, inputs: tuple[str, ...], model: str | None = None) -> Route:
         key = (inputs, model)
         return self._routes.get(key) or self._routes.setdefault(key, find_route(self.bundle, inputs, model))
 
-    def probabilities(
-        self, route: Route, reading: Reading, log_prior: np.ndarray, allowed: np.ndarray | None = None
-    ) -> np.ndarray:
-        """In proportion to wanted prior x (p / corpus prior) ** alpha, multiplied over the route's factors."""
+    def _model_for(self, inputs: tuple[str, ...], sample: Sample, model: str | None) -> str | None:
+        """A model that only joins inputs, as `early` does, gives way to the default when one of them was left out."""
+        tracks = [TRACKS[name] for name, track in self.bundle.tracks.items() if model in track.models] if model else []
+        sent, left = (any(set(own) <= set(given) for own in tracks) for given in (sample.inputs, inputs))
+        return None if sent and not left else model
+
+    def _probabilities(self, route: Route, prepared: PreparedSample, wanted: Wanted) -> np.ndarray:
+        """In proportion to the wanted prior times each factor's evidence."""
         evidence = 0.0
-        for name, model_name in route.factors:
-            self._probe(name, model_name)
-            track = self.bundle.tracks[name]
-            model = track.models[model_name]
-            scores = self.bundle.scorers[track.scorers].scores(reading, model.members)
-            own = allowed if allowed is None else _own_labels(allowed, route.labels, track.labels)
-            log_ratios = model.combiner.log_probabilities(scores, own) - track.log_prior
-            alpha = model.length.alpha(reading.length(TRACKS[name]))
-            evidence = evidence + lend(alpha * log_ratios, track.labels, route.labels)
-        return np.exp(log_softmax(log_prior + evidence / route.temperature))
+        for factor in route.factors:
+            self._probe(factor)
+            own = None if wanted.allowed is None else _own_labels(wanted.allowed, route.labels, factor.track.labels)
+            evidence = evidence + lend(factor.evidence(prepared, own), factor.track.labels, route.labels)
+        return np.exp(log_softmax(wanted.log_prior + evidence / route.temperature))
 
-    def wanted_prior(
-        self, route: Route, options: Options, allowed: np.ndarray | None, notices: list[Notice]
-    ) -> np.ndarray:
-        """Log weights, -inf for a label that is not considered."""
-        if options.priors is None:
-            return route.log_prior if allowed is None else np.where(allowed, route.log_prior, -np.inf)
-        weights = prior_weights(options.priors, route.labels, self.bundle.labels)
-        weights = weights if allowed is None else np.where(allowed, weights, 0)
-        if not (weights > 0).any():
-            raise InputError("priors", f"give a weight above 0 to a label considered: {', '.join(route.labels)}")
-        if unnamed := [route.labels[i] for i in np.flatnonzero(np.isnan(weights))]:
-            notices.append(Notice("partial_priors", f"The priors give no weight to {', '.join(unnamed)}."))
-        return np.log(weights, out=np.full(len(weights), -np.inf), where=weights > 0)
+    def _probe(self, factor: Factor) -> None:
+        if (factor.track_name, factor.name) not in self._probed:
+            check_probe(self.bundle, factor)
+            self._probed.add((factor.track_name, factor.name))
 
-    def _probe(self, track: str, model: str) -> None:
-        if (track, model) not in self._probed:
-            check_probe(self.bundle, track, model)
-            self._probed.add((track, model))
-
-    def _cut_by_networks(self, route: Route, reading: Reading) -> list[Notice]:
-        cut = set()
-        for name, model in route.factors:
-            scorers = self.bundle.scorers[self.bundle.tracks[name].scorers]
-            for member in self.bundle.tracks[name].models[model].members:
-                if network := scorers.gated.get(member):
-                    if prepare(reading.texts[network.input].string, network.settings).cut:
-                        cut.add(network.input)
-                elif scorers.needs_torch([member]):
-                    input = member.partition(":")[0]
-                    if len(reading.texts[input].string) > encoder.MAX_CHARACTERS:
-                        cut.add(input)
-        return [Notice("text_cut", f"The neural model read only the start of the {name}.") for name in sorted(cut)]
-
-    def _explain(
-        self,
-        sample: Sample,
-        route: Route,
-        log_prior: np.ndarray,
-        allowed: np.ndarray | None,
-        before: np.ndarray,
-    ) -> list[Passage]:
+    def _explain(self, sample: Sample, route: Route, wanted: Wanted, before: np.ndarray) -> list[Passage]:
         label = int(before.argmax())
-        budget = explaining.NEURAL if route.needs_torch else explaining.LINEAR
+        budget = explaining.LINEAR if route.cost == Cost.LIGHT else explaining.NEURAL
         passages = []
         for name in (name for name in route.inputs if name != IVECTOR):
 
             def rescore(text: str, name: str = name) -> float:
-                changed = replace(sample, encodings={}, **{name: text})  # type: ignore[arg-type]
-                return float(
-                    self.probabilities(route, self.bundle.preparation.read(changed), log_prior, allowed)[label]
-                )
+                changed = self.bundle.preparation.prepare(replace(sample, **{name: text}))  # type: ignore[arg-type]
+                return float(self._probabilities(route, changed, wanted)[label])
 
             text = getattr(sample, name)
             read = self.bundle.preparation.cut.get(name, len(text))

@@ -3,6 +3,7 @@
 import numpy as np
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.errors import BundleError
+from firstlang.models.inference.factor import Factor
 from firstlang.models.sample import TRACKS, Sample
 
 PROBE_TEXT = (
@@ -13,18 +14,16 @@ PROBE_TEXT = (
 TOLERANCE = 0.01
 
 
-def probe(bundle: Bundle, track: str, name: str) -> np.ndarray:
+def probe(bundle: Bundle, factor: Factor) -> np.ndarray:
     vector = bundle.vectors.example if bundle.vectors else None
-    reading = bundle.preparation.read(Sample(bundle.probe_text, bundle.probe_text, vector).only(TRACKS[track]))
-    model = bundle.tracks[track].models[name]
-    scores = bundle.scorers[bundle.tracks[track].scorers].scores(reading, model.members)
-    return np.exp(model.combiner.log_probabilities(scores))
+    sample = Sample(bundle.probe_text, bundle.probe_text, vector).only(TRACKS[factor.track_name])
+    return np.exp(factor.log_probabilities(bundle.preparation.prepare(sample)))
 
 
-def check_probe(bundle: Bundle, track: str, name: str) -> None:
-    expected = bundle.tracks[track].models[name].probe
-    if expected and not np.allclose(probe(bundle, track, name), expected, atol=TOLERANCE):
+def check_probe(bundle: Bundle, factor: Factor) -> None:
+    expected = factor.model.probe
+    if expected and not np.allclose(probe(bundle, factor), expected, atol=TOLERANCE):
         raise BundleError(
-            f'the {track} model "{name}" of {bundle.name} does not give its recorded answer here; '
+            f'the {factor.track_name} model "{factor.name}" of {bundle.name} does not give its recorded answer here; '
             "reinstall firstlang with its pinned dependencies, or train the bundle again"
         )

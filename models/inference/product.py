@@ -1,6 +1,6 @@
 """`product`: where no joint model fits, each input's likelihood ratios are multiplied."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
 import numpy as np
@@ -13,6 +13,11 @@ def factor_tracks(inputs: tuple[str, ...], tracks: Collection[str]) -> tuple[str
     if inputs == INPUTS and "speech" in tracks:
         return ("essay", "speech")
     return tuple(TRACK_OF[(name,)] for name in inputs)
+
+
+def pairing_key(factors: Iterable[tuple[str, str, str]]) -> str:
+    """From each factor's track, its model and the track's default: `essay+ivector`, or `essay:vote+ivector`."""
+    return "+".join(track if model == default else f"{track}:{model}" for track, model, default in factors)
 
 
 def all_labels(label_sets: Sequence[tuple[str, ...]]) -> tuple[str, ...]:

@@ -1,13 +1,20 @@
 """Which models answer a set of inputs: a joint one where it fits, else `product`."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from firstlang.models.bundle.contents import Bundle, Pairing
+from firstlang.models.bundle.contents import Bundle
 from firstlang.models.errors import InputError
-from firstlang.models.inference.product import PRODUCT, all_labels, factor_tracks
+from firstlang.models.inference.factor import Factor
+from firstlang.models.inference.product import PRODUCT, all_labels, factor_tracks, pairing_key
+from firstlang.models.members.member import Cost
 from firstlang.models.prediction import Notice
 from firstlang.models.sample import OTHER, TRACK_OF
+
+_MULTIPLIED = "so their evidence is multiplied as if independent, and the combined probabilities have not been checked."
+UNPAIRED = Notice("unpaired_fusion", f"These inputs' models were trained on different people, {_MULTIPLIED}")
+UNFITTED = Notice("uncalibrated", f"The product of these models was not fitted, {_MULTIPLIED}")
 
 
 @dataclass(frozen=True)
@@ -15,26 +22,29 @@ class Route:
     """The models that answer one set of inputs: one, or the factors of a product."""
 
     inputs: tuple[str, ...]
-    factors: tuple[tuple[str, str], ...]  # (track, model)
+    factors: tuple[Factor, ...]
     labels: tuple[str, ...]
     log_prior: np.ndarray
-    temperature: float
-    thresholds: np.ndarray | None  # None takes candidates from the top of the mass
-    needs_torch: bool
+    temperature: float = 1.0
+    thresholds: np.ndarray | None = None  # None takes candidates from the top of the mass
     notices: tuple[Notice, ...] = ()
 
     @property
     def model(self) -> str:
-        return self.factors[0][1] if len(self.factors) == 1 else PRODUCT
+        return self.factors[0].name if len(self.factors) == 1 else PRODUCT
+
+    @cached_property
+    def cost(self) -> Cost:
+        return max(member.cost for factor in self.factors for member in factor.members)
 
 
 def find_route(bundle: Bundle, inputs: tuple[str, ...], model: str | None) -> Route:
     tracks = bundle.tracks
     joint = TRACK_OF.get(inputs, "")
     if joint in tracks and (model is None or model in tracks[joint].models):
-        track, name = tracks[joint], model or tracks[joint].default
-        thresholds, neural = np.array(track.models[name].thresholds), bundle.needs_torch(joint, name)
-        return Route(inputs, ((joint, name),), track.labels, track.log_prior, 1.0, thresholds, neural)
+        factor = Factor.of(bundle, joint, model or tracks[joint].default)
+        thresholds = np.array(factor.model.thresholds) if factor.model.thresholds else None
+        return Route(inputs, (factor,), factor.track.labels, factor.track.log_prior, thresholds=thresholds)
 
     names = factor_tracks(inputs, tracks)
     if model not in (None, PRODUCT) and not any(model in tracks[name].models for name in names):
@@ -44,26 +54,24 @@ def find_route(bundle: Bundle, inputs: tuple[str, ...], model: str | None) -> Ro
         raise InputError("model", f"there is no such model for these inputs; choose from {', '.join(sorted(offered))}")
     if len(names) == 1:
         return find_route(bundle, inputs, None)
-    return _product(bundle, inputs, [(n, model if model in tracks[n].models else tracks[n].default) for n in names])
-
-
-def _product(bundle: Bundle, inputs: tuple[str, ...], factors: list[tuple[str, str]]) -> Route:
-    tracks = bundle.tracks
-    labels = all_labels([tracks[name].labels for name, _ in factors])
-    notices = [
-        Notice("unknown_labels", f"The {name} model has no view on {', '.join(unknown)}.")
-        for name, _ in factors
-        if OTHER not in tracks[name].labels and (unknown := [x for x in labels if x not in tracks[name].labels])
+    factors = [
+        Factor.of(bundle, name, model if model in tracks[name].models else tracks[name].default) for name in names
     ]
-    pairing = bundle.pairings.get("+".join(name for name, _ in factors))
-    thresholds = np.full(len(labels), pairing.threshold) if pairing else None
-    if pairing is None:
-        pairing = Pairing(1.0, dict.fromkeys(labels, 1.0), 0.0)
-        message = (
-            "These inputs' models were trained on different people, so their evidence is multiplied as if "
-            "independent, and the combined probabilities have not been checked."
-        )
-        notices.append(Notice("unpaired_fusion", message))
+    return _product(bundle, inputs, tuple(factors))
+
+
+def _product(bundle: Bundle, inputs: tuple[str, ...], factors: tuple[Factor, ...]) -> Route:
+    labels = all_labels([factor.track.labels for factor in factors])
+    notices = tuple(
+        Notice("unknown_labels", f"The {factor.track_name} model has no view on {', '.join(unknown)}.")
+        for factor in factors
+        if OTHER not in factor.track.labels and (unknown := [x for x in labels if x not in factor.track.labels])
+    )
+    own = bundle.pairings.get(pairing_key((f.track_name, f.name, f.track.default) for f in factors))
+    pairing = own or bundle.pairings.get("+".join(factor.track_name for factor in factors))
+    if pairing is None or set(pairing.priors) != set(labels):
+        return Route(inputs, factors, labels, np.zeros(len(labels)), notices=(*notices, UNPAIRED))
     log_prior = np.log([pairing.priors[label] for label in labels])
-    neural = any(bundle.needs_torch(*factor) for factor in factors)
-    return Route(inputs, tuple(factors), labels, log_prior, pairing.temperature, thresholds, neural, tuple(notices))
+    if own is None:  # the default models' temperature and threshold say nothing of these
+        return Route(inputs, factors, labels, log_prior, notices=(*notices, UNFITTED))
+    return Route(inputs, factors, labels, log_prior, own.temperature, np.full(len(labels), own.threshold), notices)

@@ -3,10 +3,14 @@
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.errors import InputError
 from firstlang.models.prediction import Notice
-from firstlang.models.preparation import Reading
+from firstlang.models.preparation import PreparedSample
 from firstlang.models.sample import IVECTOR, TEXT_INPUTS, TRACK_OF, Sample
 from firstlang.models.text.normalising import normalise
 from firstlang.models.vectors import check_vector
+
+UNFAMILIAR_AUDIO = Notice(
+    "unfamiliar_audio", "The recording is unlike those in training, so trust this less. Record one speaker, in quiet."
+)
 
 
 def check_sample(bundle: Bundle, sample: Sample, max_characters: int) -> None:
@@ -30,7 +34,9 @@ def check_sample(bundle: Bundle, sample: Sample, max_characters: int) -> None:
         check_vector(sample.ivector, vectors.length if vectors else None)
 
 
-def screen(bundle: Bundle, sample: Sample, reading: Reading, vector_hint: str) -> tuple[tuple[str, ...], list[Notice]]:
+def screen(
+    bundle: Bundle, sample: Sample, prepared: PreparedSample, vector_hint: str
+) -> tuple[tuple[str, ...], list[Notice]]:
     usable, notices = [], list(sample.notices)
     for name in sample.inputs:
         if TRACK_OF[(name,)] not in bundle.tracks:
@@ -38,9 +44,14 @@ def screen(bundle: Bundle, sample: Sample, reading: Reading, vector_hint: str) -
             notices.append(Notice("unused_input", f"The {name} was left out: this bundle has only {tracks} models."))
         elif name != IVECTOR:
             usable.append(name)
-            notices += _about_text(bundle, name, getattr(sample, name), reading)
-        elif bundle.vectors and reading.vector is not None and bundle.vectors.guard.is_unfamiliar(reading.vector):
-            notices.append(_unfamiliar_vector(sample, bundle.vectors.extractor, vector_hint))
+            notices += _about_text(bundle, name, getattr(sample, name), prepared)
+        elif bundle.vectors and prepared.vector is not None and bundle.vectors.guard.is_unfamiliar(prepared.vector):
+            if sample.seconds is None:
+                message = f'it is unlike the training vectors, which come from "{bundle.vectors.extractor}".'
+                notices.append(Notice("unfamiliar_vector", f"The ivector was left out: {message}{vector_hint}"))
+            else:  # the bundle's own embedder made it, so it means something
+                usable.append(name)
+                notices.append(UNFAMILIAR_AUDIO)
         else:
             usable.append(name)
     if not usable:
@@ -55,8 +66,8 @@ def field_name(sample: Sample, input: str) -> str:
     return "audio" if input == IVECTOR and sample.seconds is not None else input
 
 
-def _about_text(bundle: Bundle, name: str, sent: str, reading: Reading) -> list[Notice]:
-    guard, text, notices = bundle.texts[name], reading.texts[name], []
+def _about_text(bundle: Bundle, name: str, sent: str, prepared: PreparedSample) -> list[Notice]:
+    guard, text, notices = bundle.texts[name], prepared.texts[name], []
     if text.words < guard.short_below:
         words = "1 word" if text.words == 1 else f"{text.words} words"
         message = f"The {name} has {words}, too few to tell much; send {guard.short_below} or more."
@@ -71,11 +82,3 @@ def _about_text(bundle: Bundle, name: str, sent: str, reading: Reading) -> list[
         message = f"Only the first {bundle.preparation.cut[name]:,} characters of the {name} were read."
         notices.append(Notice("text_cut", message))
     return notices
-
-
-def _unfamiliar_vector(sample: Sample, extractor: str, hint: str) -> Notice:
-    if sample.seconds is not None:
-        message = "The recording was left out: it is unlike the speech in training. Record one speaker, in quiet."
-    else:
-        message = f'The ivector was left out: it is unlike the training vectors, which come from "{extractor}".{hint}'
-    return Notice("unfamiliar_vector", message)

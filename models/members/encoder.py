@@ -1,13 +1,18 @@
-"""A frozen pretrained encoder as features: each layer's mean over the text's tokens."""
+"""A ridge on a frozen pretrained encoder: each layer's mean over the text's tokens."""
 
 import threading
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Any, ClassVar
 
 import numpy as np
 from firstlang.models import pretrained
 from firstlang.models.arrays import Array
+from firstlang.models.caching import cached
+from firstlang.models.members.member import Cost, Member
+from firstlang.models.prediction import Notice
+from firstlang.models.preparation import PreparedSample
+from firstlang.models.text.table import WEIGHT_SCALE
 from firstlang.models.vectors import unit_length
 
 WINDOW = 256  # tokens
@@ -16,13 +21,28 @@ _tokenising = threading.Lock()
 
 
 @dataclass(frozen=True)
-class EncoderFeatures:
+class EncoderMember(Member):
+    kind: ClassVar[str] = "encoder"
+    cost: ClassVar[Cost] = Cost.TORCH
+
+    input: str
     name: str
     mean: Array
     deviation: Array
+    weights: Array  # (features, labels) float16, times WEIGHT_SCALE
+    bias: tuple[float, ...]
 
-    def scale(self, encodings: np.ndarray) -> np.ndarray:
-        return unit_length((encodings - self.mean) / self.deviation)
+    def scores(self, sample: PreparedSample) -> np.ndarray:
+        encoded = (cached_encoding if sample.services.cache else encode)(self.name, sample.texts[self.input].string)
+        return unit_length((encoded - self.mean) / self.deviation) @ self.weights / WEIGHT_SCALE + np.array(self.bias)
+
+    def notices(self, sample: PreparedSample) -> list[Notice]:
+        return [Notice.start_only(self.input)] if len(sample.texts[self.input].string) > MAX_CHARACTERS else []
+
+
+def cached_encoding(name: str, text: str) -> np.ndarray:
+    kind = f"{name}@{pretrained.REVISIONS[name]} windows {WINDOW} to {MAX_CHARACTERS}"
+    return cached(kind, text.encode(), partial(encode, name, text))
 
 
 def encode(name: str, text: str) -> np.ndarray:

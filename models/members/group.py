@@ -1,107 +1,77 @@
-"""Base scores: from a reading to one number for each label, for each member of a model.
+"""The members that were trained on the same people, and the fused look-up that serves all their weights at once."""
 
-A block is a matrix of features with a name: `text:rchar6`, `transcript:encoder` or `ivector`.
-A linear member adds up its blocks' products with its weights.
-"""
-
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from firstlang.models.arrays import Array
-from firstlang.models.members.encoder import EncoderFeatures, encode
-from firstlang.models.members.gated.member import GatedScorer
-from firstlang.models.preparation import Reading
-from firstlang.models.sample import IVECTOR
+from firstlang.models.members.member import Member, StoredMember
+from firstlang.models.members.names import VECTOR, Block
+from firstlang.models.preparation import PreparedSample
 from firstlang.models.text.table import WEIGHT_SCALE, NgramTable
-
-ENCODER = "encoder"
-
-
-@dataclass(frozen=True)
-class Linear:
-    columns: dict[str, int]  # block -> the first of this member's columns in it
-    bias: tuple[float, ...]
 
 
 @dataclass(frozen=True)
 class _Plan:
-    """The least work that gives some members' scores."""
+    """The least work that gives some members' scores. A product is one column's weights times the features."""
 
-    tables: dict[str, np.ndarray]  # input -> the columns wanted of each space
-    dense: tuple[str, ...]
-    sources: np.ndarray  # places in those products, laid end to end
-    targets: np.ndarray  # the flat score that each adds to
-    bias: np.ndarray  # (members, labels)
-    gated: dict[int, GatedScorer]
+    members: list[Member]
+    wanted: dict[str, np.ndarray]  # input -> (spaces, 2), the range of columns to compute in each space
+    reads_vector: bool
+    products: np.ndarray  # places among all products, laid end to end: each table's, then the vector's
+    scores: np.ndarray  # for each of those, the place among the (members x labels) scores that it adds to
 
 
 @dataclass(frozen=True)
-class Scorers:
+class MemberGroup:
     labels: int
-    linear: dict[str, Linear]
+    members: dict[str, StoredMember]
     tables: dict[str, NgramTable]  # by input
-    dense: dict[str, Array]  # by block: (features, columns) float16, scaled like a table's weights
-    encoders: dict[str, EncoderFeatures] = field(default_factory=dict)  # by input
-    gated: dict[str, GatedScorer] = field(default_factory=dict)  # by member
+    vector_weights: Array | None = None  # (features, columns) float16, scaled like a table's weights
 
-    def scores(self, reading: Reading, members: tuple[str, ...]) -> np.ndarray:
+    def scores(self, sample: PreparedSample, names: tuple[str, ...]) -> np.ndarray:
         """(members, labels)."""
-        plan = self._plans.get(members) or self._plans.setdefault(members, self._plan(members))
-        products = [self.tables[name].score(reading.texts[name], want) for name, want in plan.tables.items()]
-        products += [self._features(block, reading) @ self.dense[block] / WEIGHT_SCALE for block in plan.dense]
-        scores = plan.bias.copy()
+        plan = self._plans.get(names) or self._plans.setdefault(names, self._plan(names))
+        products = [self.tables[input].score(sample.texts[input], wanted) for input, wanted in plan.wanted.items()]
+        if plan.reads_vector:
+            products.append(np.asarray(sample.vector) @ np.asarray(self.vector_weights) / WEIGHT_SCALE)
+        scores = np.array([member.scores(sample) for member in plan.members], float)
         if products:
-            scores += np.bincount(plan.targets, np.concatenate(products)[plan.sources], scores.size).reshape(
-                scores.shape
-            )
-        for row, network in plan.gated.items():
-            scores[row] = network.scores([reading.texts[network.input].string])[0]
+            looked_up = np.bincount(plan.scores, np.concatenate(products)[plan.products], scores.size)
+            scores += looked_up.reshape(scores.shape)
         return scores
-
-    def needs_torch(self, members: Sequence[str]) -> bool:
-        return any(name in self.gated or is_encoder(*self.linear[name].columns) for name in members)
-
-    def _features(self, block: str, reading: Reading) -> np.ndarray:
-        if block == IVECTOR:
-            return np.asarray(reading.vector)
-        name = block.partition(":")[0]
-        encoder, known = self.encoders[name], reading.encodings.get(name)
-        return encoder.scale(encode(encoder.name, reading.texts[name].string) if known is None else known)
 
     @cached_property
     def _plans(self) -> dict[tuple[str, ...], _Plan]:
         return {}
 
-    def _plan(self, members: tuple[str, ...]) -> _Plan:
-        uses: dict[str, dict[int, int]] = {}  # block -> member's row -> first column
-        bias = np.zeros((len(members), self.labels))
-        for row, name in enumerate(members):
-            if name not in self.gated:
-                bias[row] = self.linear[name].bias
-                for block, column in self.linear[name].columns.items():
-                    uses.setdefault(block, {})[row] = column
+    def _plan(self, names: tuple[str, ...]) -> _Plan:
+        members = [self.members[name] for name in names]
+        lookups = [member.lookups() for member in members]
+        inputs = {block.input for own in lookups for block in own}
+        tables = {input: table for input, table in self.tables.items() if input in inputs}
 
-        starts, tables, end = {}, {}, 0
-        for name, table in self.tables.items():
-            blocks = [f"{name}:{space}" for space in table.spaces]
-            firsts = [list(uses.get(block, {}).values()) for block in blocks]
-            if any(firsts):
-                tables[name] = np.array([(min(f), max(f) + self.labels) if f else (0, 0) for f in firsts])
-                if tables[name].min() < 0 or (tables[name][:, 1] > table.columns).any():
-                    raise ValueError("a member's columns lie outside its table")
-                for block, columns in zip(blocks, table.columns, strict=True):
-                    starts[block], end = end, end + columns
-        dense = tuple(block for block in self.dense if block in uses)
-        for block in dense:
-            starts[block], end = end, end + self.dense[block].shape[1]
+        first_product, end = {}, 0
+        for input, table in tables.items():
+            for space, columns in zip(table.spaces, table.columns, strict=True):
+                first_product[Block(input, space)], end = end, end + columns
+        first_product[VECTOR] = end
 
-        pairs = [(starts[b] + column, row * self.labels) for b in uses for row, column in uses[b].items()]
-        sources, targets = (np.array(pairs, int).reshape(-1, 2, 1) + np.arange(self.labels)).transpose(1, 0, 2)
-        gated = {row: self.gated[name] for row, name in enumerate(members) if name in self.gated}
-        return _Plan(tables, dense, sources.ravel(), targets.ravel(), bias, gated)
+        products, scores = list[int](), list[int]()
+        for row, own in enumerate(lookups):
+            for block, column in own.items():
+                products += [first_product[block] + column + label for label in range(self.labels)]
+                scores += [row * self.labels + label for label in range(self.labels)]
+        wanted = {input: self._wanted(input, lookups) for input in tables}
+        return _Plan(members, wanted, VECTOR.input in inputs, np.array(products, int), np.array(scores, int))
 
-
-def is_encoder(*blocks: str) -> bool:
-    return any(block.endswith(f":{ENCODER}") for block in blocks)
+    def _wanted(self, input: str, lookups: list[Mapping[Block, int]]) -> np.ndarray:
+        table, ranges = self.tables[input], []
+        for space, columns in zip(table.spaces, table.columns, strict=True):
+            firsts = [own[block] for own in lookups if (block := Block(input, space)) in own]
+            start, end = (min(firsts), max(firsts) + self.labels) if firsts else (0, 0)
+            if start < 0 or end > columns:  # the compiled loop checks no bounds
+                raise ValueError("a member's columns lie outside its table")
+            ranges.append((start, end))
+        return np.array(ranges)

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from firstlang.models.arrays import Array
@@ -22,6 +23,21 @@ _scratch = threading.local()
 class Vocabulary:
     keys: np.ndarray  # sorted, and closed by END
     idf: np.ndarray  # float16, one for each key
+
+
+class _Place(NamedTuple):
+    """Where one space lies in a table's arrays."""
+
+    view: int
+    order: int
+    weighting: int
+    key: int
+    key_end: int
+    entry: int  # of its directory
+    entry_end: int
+    row: int
+    width: int  # an idf and the weights
+    column: int  # among the products of all spaces
 
 
 @dataclass(frozen=True)
@@ -63,15 +79,12 @@ class NgramTable:
             rows=np.concatenate([*rows, np.zeros(LANES, np.float16)]),
         )
 
-    def first_column(self, space: str) -> int:
-        return sum(self.columns[: self.spaces.index(space)])
-
     def weights(self, space: str) -> tuple[np.ndarray, np.ndarray]:
         """One space's keys and their (features, columns) weights."""
         at = self.spaces.index(space)
-        key, _, _, _, row, width = self._search[0][at, 3:9]
-        block = self.rows[row : row + (self.sizes[at] - 1) * width].reshape(-1, width)
-        return self.keys[key : key + len(block)], block[:, 1:].astype(np.float32) / WEIGHT_SCALE
+        place = _Place(*self._search[0][at])
+        block = self.rows[place.row : place.row + (self.sizes[at] - 1) * place.width].reshape(-1, place.width)
+        return self.keys[place.key : place.key_end - 1], block[:, 1:].astype(np.float32) / WEIGHT_SCALE
 
     def score(self, text: Text, wanted: np.ndarray) -> np.ndarray:
         """Every column's product with the text. `wanted` is (spaces, 2): the range of columns to compute."""
@@ -79,7 +92,7 @@ class NgramTable:
         tf = getattr(_scratch, "tf", None)
         if tf is None or len(tf) < max(self.sizes):
             tf = _scratch.tf = np.zeros(max(self.sizes), np.uint32)
-        return _score(text.symbols, text.bounds, layout, wanted, keys, directories, rows, tf)
+        return _score(text.symbols, text.bounds, layout, wanted, keys, directories, rows, tf, sum(self.columns))
 
     @cached_property
     def _search(self) -> tuple[np.ndarray, ...]:
@@ -87,14 +100,9 @@ class NgramTable:
         key = entry = row = column = 0
         for name, size, columns in zip(self.spaces, self.sizes, self.columns, strict=True):
             directories.append(directory_of(self.keys[key : key + size]))
-            entries = len(directories[-1])
-            layout.append([*parse_space(name), key, key + size, entry, entry + entries, row, 1 + columns, column])
-            key, entry, row, column = (
-                key + size,
-                entry + entries,
-                row + size * (1 + columns),
-                column + columns,
-            )
+            entry_end = entry + len(directories[-1])
+            layout.append(_Place(*parse_space(name), key, key + size, entry, entry_end, row, 1 + columns, column))
+            key, entry, row, column = key + size, entry_end, row + size * (1 + columns), column + columns
         # Read-only whether mapped or not, so that one compiled signature serves both.
         keys, rows = self.keys.view(np.uint64), self.rows.view(np.int16)
         keys.flags.writeable = rows.flags.writeable = False
@@ -111,18 +119,19 @@ def _score(
     directories: np.ndarray,
     rows: np.ndarray,
     tf: np.ndarray,
+    columns: int,
 ) -> np.ndarray:
     longest = (bounds[:, 1] - bounds[:, 0]).max()
     hashes = np.empty(longest, np.uint64)
     found = np.empty(longest, np.uint32)
     values = np.empty(longest, np.float32)
-    scores = np.zeros(layout[-1, 9] + layout[-1, 8] - 1, np.float64)
+    scores = np.zeros(columns, np.float64)
     sums = np.empty(LANES, np.float32)
     hashed_view, hashed_order = -1, 0
     for space in range(len(layout)):
         if wanted[space, 0] >= wanted[space, 1]:
             continue
-        view, order, weighting, key, key_end, entry, entry_end, row, width, column = layout[space]
+        view, order, weighting, key, key_end, entry, entry_end, row, width, column = layout[space]  # a _Place
         sequence = symbols[bounds[view, 0] : bounds[view, 1]]
         ngrams = lengthen(hashes, sequence, hashed_order if view == hashed_view else 0, order)
         hashed_view, hashed_order = view, order

@@ -30,6 +30,15 @@ def test_the_readmes_commands_work(tmp_path, monkeypatch):
         assert outcome.status == 0, (command, outcome.err)
 
 
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
+def test_the_python_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_csv(tmp_path / "essays.csv", people(10))
+    names = {}
+    exec("\n".join(blocks(page, "python")), names)
+    assert names["firstlang"].__all__
+
+
 def test_the_docs_recipes_are_valid(tmp_path):
     recipes = [block for page in PAGES for block in blocks(page, "toml")]
     assert recipes

@@ -9,14 +9,16 @@ import numpy as np
 from firstlang.models.audio.embedder import Embedder
 from firstlang.models.bundle.contents import Bundle, Provenance, Vectors
 from firstlang.models.errors import FirstlangError
+from firstlang.models.inference.factor import Factor
 from firstlang.models.inference.probing import PROBE_TEXT, probe
 from firstlang.models.sample import TEXT_INPUTS, TRACK_OF, TRACKS
 from firstlang.training.data.corpus import Corpus, Document
 from firstlang.training.data.recordings import fit_embedder
 from firstlang.training.ensemble import guards
-from firstlang.training.ensemble.cohort import Cohort, Run, fit_cohorts
+from firstlang.training.ensemble.cohort import Cohort, fit_cohorts
 from firstlang.training.ensemble.pairing import fit_pairings
 from firstlang.training.ensemble.stages import FittedTrack, fit_track
+from firstlang.training.run import Run
 
 LIBRARIES = ("firstlang", "numpy", "scipy", "numba", "scikit-learn", "textblob")
 UNNAMED_EXTRACTOR = "unnamed"
@@ -71,34 +73,36 @@ def fit_tracks(members: Members, run: Run, dev: Sequence[Document] = ()) -> dict
 
 def assemble(members: Members, fitted: dict[str, FittedTrack], run: Run) -> Bundle:
     tracks = {name: item.track for name, item in fitted.items()}
-    scorers, texts, vectors = {}, {}, None
+    groups, texts, vectors = {}, {}, None
     for cohort in members.cohorts:
         own = [name for name in cohort.tracks if name in tracks]
         if own:
             used = {member for name in own for model in tracks[name].models.values() for member in model.members}
-            scorers[tracks[own[0]].scorers] = cohort.scorers(used)
+            groups[tracks[own[0]].group] = cohort.group(used)
         for input in (input for input in TEXT_INPUTS if TRACK_OF[(input,)] in own):
-            readings = cohort.rows.readings[: cohort.rows.trainable]
-            texts[input] = guards.fit_text_guard([reading.texts[input] for reading in readings])
+            texts[input] = guards.fit_text_guard([cohort.data.samples[row].texts[input] for row in cohort.data.final])
         if "ivector" in own:
             vectors = _vectors(cohort, members)
-    provenance = _provenance(members.corpus, run)
+    provenance = provenance_of(members.corpus.documents, run)
     pairings = fit_pairings(fitted)
-    return Bundle(run.recipe.name, tracks, scorers, run.preparation, texts, vectors, provenance, PROBE_TEXT, pairings)
+    return Bundle(run.recipe.name, tracks, groups, run.preparation, texts, vectors, provenance, PROBE_TEXT, pairings)
 
 
 def with_probes(bundle: Bundle) -> Bundle:
     tracks = {}
     for name, track in bundle.tracks.items():
-        models = {m: replace(model, probe=tuple(probe(bundle, name, m).tolist())) for m, model in track.models.items()}
+        models = {
+            m: replace(model, probe=tuple(probe(bundle, Factor.of(bundle, name, m)).tolist()))
+            for m, model in track.models.items()
+        }
         tracks[name] = replace(track, models=models)
     return replace(bundle, tracks=tracks)
 
 
 def _vectors(cohort: Cohort, members: Members) -> Vectors:
-    vectors = np.array([document.sample.ivector for document in cohort.documents])
+    vectors = np.array([document.sample.ivector for document in cohort.data.people.documents])
     embedder, extractor = members.embedder, members.corpus.extractor
-    crops = np.array([reading.vector for reading in cohort.rows.readings] if embedder else [])
+    crops = np.array([sample.vector for sample in cohort.data.samples] if embedder else [])
     guard = guards.fit_vector_guard(vectors, crops)
     if embedder:
         # Each fit has components of its own, so its vectors mean nothing to another bundle.
@@ -106,8 +110,8 @@ def _vectors(cohort: Cohort, members: Members) -> Vectors:
     return Vectors(extractor or UNNAMED_EXTRACTOR, guard, guards.example_vector(guard, vectors), embedder)
 
 
-def _provenance(corpus: Corpus, run: Run) -> Provenance:
-    hashed = sorted((value, d.label or "") for d in corpus.documents for value in d.fingerprints.values())
+def provenance_of(documents: Sequence[Document], run: Run) -> Provenance:
+    hashed = sorted((value, d.label or "") for d in documents for value in d.fingerprints.values())
     return Provenance(
         recipe=run.recipe.model_dump(mode="json"),
         seed=run.seed,

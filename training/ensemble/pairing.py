@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 from firstlang.models.bundle.contents import Pairing, log_prior
 from firstlang.models.calibration.combiners import log_softmax
-from firstlang.models.inference.product import all_labels, factor_tracks, lend
+from firstlang.models.inference.product import all_labels, factor_tracks, lend, pairing_key
 from firstlang.models.sample import INPUTS, OTHER
 from firstlang.training.ensemble.calibration import conformal_threshold, fit_temperature
 from firstlang.training.ensemble.stages import FittedTrack
@@ -14,19 +14,27 @@ FEWEST_PAIRS = 20
 
 
 def fit_pairings(tracks: dict[str, FittedTrack]) -> dict[str, Pairing]:
+    """One for the default models, and one for each name that a request can give."""
     input_sets = [*combinations(INPUTS, 2), INPUTS]
     products = dict.fromkeys(factor_tracks(inputs, known) for inputs in input_sets for known in (tracks, ()))
-    fitted = {"+".join(names): _fit([tracks[n] for n in names]) for names in products if set(names) <= set(tracks)}
-    return {name: pairing for name, pairing in fitted.items() if pairing}
+    pairings = {}
+    for names in (names for names in products if set(names) <= set(tracks)):
+        own = [tracks[name] for name in names]
+        for asked in dict.fromkeys(model for fitted in own for model in ("", *fitted.models)):
+            chosen = [asked if asked in fitted.models else fitted.track.default for fitted in own]
+            key = pairing_key(zip(names, chosen, (fitted.track.default for fitted in own), strict=True))
+            if key not in pairings and (pairing := _fit(own, chosen)):
+                pairings[key] = pairing
+    return pairings
 
 
-def _fit(factors: list[FittedTrack]) -> Pairing | None:
+def _fit(factors: list[FittedTrack], models: list[str]) -> Pairing | None:
     labels = all_labels([factor.track.labels for factor in factors])
     ratios = []
-    for factor in factors:
-        documents, log_p = factor.held_out[factor.track.default]
-        lent = lend(log_p - factor.track.log_prior, factor.track.labels, labels)
-        ratios.append(dict(zip(documents, lent, strict=True)))
+    for factor, name in zip(factors, models, strict=True):
+        held = factor.models[name]
+        lent = lend(held.log_probabilities - factor.track.log_prior, factor.track.labels, labels)
+        ratios.append(dict(zip(held.documents, lent, strict=True)))
     paired = [document for document in ratios[0] if all(document in other for other in ratios)]
     if len(paired) < FEWEST_PAIRS:
         return None

@@ -1,4 +1,4 @@
-"""A bundle's answers for labelled documents, by the code that serves them."""
+"""A bundle's answers for labelled documents: those that `predict` gives, as arrays."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,19 +8,22 @@ from functools import cached_property
 import numpy as np
 from firstlang.models.bundle.contents import Bundle, Figures
 from firstlang.models.calibration.uncertainty import candidates
-from firstlang.models.inference.options import Options, allowed_labels
+from firstlang.models.errors import InputError
+from firstlang.models.inference.options import Options, wanted_labels
 from firstlang.models.inference.predictor import Predictor
 from firstlang.models.inference.product import PRODUCT
-from firstlang.models.inference.routing import Route
-from firstlang.models.preparation import Reading
-from firstlang.models.sample import IVECTOR, TEXT, TRACK_OF, TRACKS, TRANSCRIPT
+from firstlang.models.prediction import Prediction
+from firstlang.models.preparation import Services
+from firstlang.models.sample import IVECTOR, OTHER, TEXT, TRACK_OF, TRACKS, TRANSCRIPT, label_key
+from firstlang.training.answering import answer_each
 from firstlang.training.data.corpus import Document, labelled_for
 from firstlang.training.ensemble.assembly import embedded
 from firstlang.training.evaluation import metrics
-from firstlang.training.features.matrices import encodings
-from firstlang.training.progress import task
+from firstlang.training.progress import task, warn
 
 PAIRS = ((TEXT, TRANSCRIPT), (TEXT, IVECTOR))
+NO_LIMIT = 2**62  # the texts' lengths were checked as they were read
+CACHED = Services(cache=True)
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,8 @@ class Scored:
     probabilities: dict[str, np.ndarray]  # by model
     candidates: dict[str, np.ndarray]
     default: str
-    training_accuracy: dict[str, float] = field(default_factory=dict)  # of the networks
+    training_accuracy: dict[str, float] = field(default_factory=dict)  # of the models that need torch
+    refused: int = 0  # documents that got no answer, and are in no figure
 
     @cached_property
     def figures(self) -> dict[str, Figures]:
@@ -65,75 +69,92 @@ def pool(folds: Sequence[Scored]) -> Scored:
         {model: np.concatenate([fold.candidates[model] for fold in folds]) for model in models},
         max(models, key=defaults.__getitem__),
         {m: float(np.mean([fold.training_accuracy[m] for fold in folds])) for m in first.training_accuracy},
+        sum(fold.refused for fold in folds),
     )
 
 
-def score(bundle: Bundle, documents: Sequence[Document], options: Options) -> dict[str, Scored]:
-    predictor = Predictor(bundle)
+def score(
+    bundle: Bundle, documents: Sequence[Document], options: Options, services: Services = CACHED
+) -> dict[str, Scored]:
+    """For each set of inputs that the bundle and the documents share, with each of its models."""
+    predictor = Predictor(bundle, NO_LIMIT, services=services)
     documents = embedded(documents, bundle.vectors.embedder if bundle.vectors else None)
     present = {document.sample.inputs for document in documents}
     scored = {}
     for inputs in (*TRACKS.values(), *(pair for pair in PAIRS if pair in present)):
         if all(TRACK_OF[(name,)] in bundle.tracks for name in inputs):
             own = [document for document in documents if set(inputs) <= set(document.sample.inputs)]
-            if own and (result := _score_inputs(predictor, inputs, own, options)):
-                scored[TRACK_OF.get(inputs) or "+".join(TRACK_OF[(name,)] for name in inputs)] = result
+            name = TRACK_OF.get(inputs) or "+".join(TRACK_OF[(name,)] for name in inputs)
+            if own and (result := _score_inputs(predictor, name, inputs, own, options)):
+                scored[name] = result
     return scored
 
 
+def warn_of_unknown_labels(bundle: Bundle, documents: Sequence[Document]) -> None:
+    for name, track in bundle.tracks.items():
+        unknown = Counter(d.label for d in documents if d.has(name) and d.label not in track.labels)
+        if unknown and len(TRACKS[name]) == 1:
+            fate = f"scored as {OTHER}" if OTHER in track.labels else "left out"
+            listed = ", ".join(f"{label} ({count})" for label, count in unknown.most_common())
+            warn(f"the {name} models don't know {listed}; those are {fate}. `languages` narrows the test")
+
+
 def _score_inputs(
-    predictor: Predictor, inputs: tuple[str, ...], documents: list[Document], options: Options
+    predictor: Predictor, name: str, inputs: tuple[str, ...], documents: list[Document], options: Options
 ) -> Scored | None:
-    bundle, default = predictor.bundle, predictor.route(inputs)
-    track = bundle.tracks.get(TRACK_OF.get(inputs, ""))
-    routes = {name: predictor.route(inputs, name) for name in (track.models if track else ())}
-    if len(inputs) > 1 and (product := predictor.route(inputs, PRODUCT)).labels == default.labels:
-        routes[PRODUCT] = product
-    if options.model:
-        routes = {name: route for name, route in routes.items() if name == options.model}
-    languages = [name for name in options.languages or default.labels if name in default.labels]
-    documents, targets = labelled_for(TRACK_OF[inputs[:1]], tuple(languages), documents)
-    if not documents or not routes:
+    default = predictor.route(inputs)
+    labels = _considered(options.languages, default.labels)
+    documents, targets = labelled_for(TRACK_OF[inputs[:1]], labels, documents)
+    models = [model for model in _models(predictor, inputs) if options.model in (None, model)]
+    if not documents or not models or len(labels) < 2:  # among one label, every answer would be right
         return None
 
-    allowed = allowed_labels(languages, default.labels)
-    columns = [default.labels.index(label) for label in languages]
-    readings = _readings(bundle, documents, inputs)
-    probabilities, chosen = {}, {}
-    for name, route in routes.items():
-        found = _probabilities(predictor, route, readings, options, None if allowed.all() else allowed)
-        probabilities[name], chosen[name] = found[:, columns], candidates(found, route.thresholds)[:, columns]
-    prior = np.exp(predictor.wanted_prior(default, options, allowed, []))[columns]
-    priors = np.tile(prior / prior.sum(), (len(documents), 1))
+    options = replace(options, languages=labels if options.languages else None)
+    asked = [replace(document, sample=document.sample.only(inputs), audio=None) for document in documents]
+    answers = {model: _answers(predictor, asked, replace(options, model=model)) for model in models}
+    answered = np.array([all(isinstance(a, Prediction) for a in row) for row in zip(*answers.values(), strict=True)])
+    if refused := np.flatnonzero(~answered).tolist():
+        first = f"{documents[refused[0]].where}: {answers[models[0]][refused[0]]}"
+        warn(f"{len(refused)} {name} documents get no answer, so they are in no figure; the first is {first}")
+    if not answered.any():
+        return None
+
+    kept = {
+        model: [a for a, ok in zip(own, answered, strict=True) if ok and isinstance(a, Prediction)]
+        for model, own in answers.items()
+    }
+    log_prior = wanted_labels(options, default.labels, default.log_prior, predictor.bundle.labels).log_prior
+    prior = np.exp(log_prior[[default.labels.index(label) for label in labels]])
     return Scored(
         inputs,
-        tuple(languages),
-        documents,
-        targets,
-        priors,
-        probabilities,
-        chosen,
+        labels,
+        [document for document, ok in zip(documents, answered, strict=True) if ok],
+        targets[answered],
+        np.tile(prior / prior.sum(), (answered.sum(), 1)),
+        {m: np.array([[a.probabilities.get(x, 0.0) for x in labels] for a in own]) for m, own in kept.items()},
+        {m: np.array([[x in a.candidates for x in labels] for a in own]) for m, own in kept.items()},
         options.model or default.model,
+        refused=len(refused),
     )
 
 
-def _readings(bundle: Bundle, documents: list[Document], inputs: tuple[str, ...]) -> list[Reading]:
-    readings = [bundle.preparation.read(replace(d.sample.only(inputs), encodings={})) for d in documents]
-    encoders = {name: e.name for scorers in bundle.scorers.values() for name, e in scorers.encoders.items()}
-    for name in set(encoders) & set(inputs):
-        known = encodings(encoders[name], [reading.texts[name].string for reading in readings])
-        for reading, encoding in zip(readings, known, strict=True):
-            reading.encodings[name] = encoding
-    return readings
+def _considered(languages: Sequence[str] | None, labels: tuple[str, ...]) -> tuple[str, ...]:
+    """A language that the model doesn't know is its `Other`, if it has one."""
+    spelt = {label_key(label): label for label in labels}
+    named = dict.fromkeys(spelt.get(label_key(name), OTHER) for name in languages or labels)
+    return tuple(label for label in named if label in labels)
 
 
-def _probabilities(
-    predictor: Predictor, route: Route, readings: list[Reading], options: Options, allowed: np.ndarray | None
-) -> np.ndarray:
-    log_prior = predictor.wanted_prior(route, options, allowed, [])
-    rows = []
-    with task(f"scoring with {route.model}", len(readings)) as advance:
-        for reading in readings:
-            rows.append(predictor.probabilities(route, reading, log_prior, allowed))
+def _models(predictor: Predictor, inputs: tuple[str, ...]) -> list[str]:
+    track = predictor.bundle.tracks.get(TRACK_OF.get(inputs, ""))
+    has_product = len(inputs) > 1 and predictor.route(inputs, PRODUCT).labels == predictor.route(inputs).labels
+    return [*(track.models if track else ()), *([PRODUCT] if has_product else [])]
+
+
+def _answers(predictor: Predictor, documents: list[Document], options: Options) -> list[Prediction | InputError]:
+    answers = []
+    with task(f"scoring with {options.model}", len(documents)) as advance:
+        for _, answer in answer_each(predictor, documents, options):
+            answers.append(answer)
             advance()
-    return np.array(rows)
+    return answers

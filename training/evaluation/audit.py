@@ -8,11 +8,11 @@ from firstlang.models.inference.options import Options
 from firstlang.training.data.corpus import DEV, TRAIN, Corpus, Document, labelled_for
 from firstlang.training.data.splitting import Split
 from firstlang.training.ensemble.assembly import fit_bundle
-from firstlang.training.ensemble.cohort import Run
 from firstlang.training.evaluation.answers import pool, score
 from firstlang.training.evaluation.held_out import DEFAULT_FOLDS, Evaluation, outer_splits
 from firstlang.training.progress import task, warn
 from firstlang.training.recipe import PlainSpec
+from firstlang.training.run import Run
 
 FEWEST_DOCUMENTS = 50
 MOST_DOCUMENTS = 2000

@@ -8,15 +8,16 @@ from firstlang.models.bundle.contents import Bundle
 from firstlang.models.calibration.combiners import Vote
 from firstlang.models.errors import FirstlangError
 from firstlang.models.inference.options import Options
+from firstlang.models.members.member import Cost
 from firstlang.models.sample import Sample
 from firstlang.training.data.corpus import DEV, TEST, TRAIN, Corpus, Document
 from firstlang.training.data.splitting import Split, apart_from, assign_folds, splits_of
 from firstlang.training.ensemble.assembly import Members, assemble, fit_bundle, fit_members, fit_tracks
-from firstlang.training.ensemble.cohort import Run
 from firstlang.training.ensemble.stages import FittedTrack
-from firstlang.training.evaluation.answers import Scored, pool, score
+from firstlang.training.evaluation.answers import Scored, pool, score, warn_of_unknown_labels
 from firstlang.training.progress import say, task, warn
-from firstlang.training.recipe import GatedSpec, VoteSpec
+from firstlang.training.recipe import VoteSpec
+from firstlang.training.run import Run
 
 FOLDS = "folds"
 OTHER_WORDS = "ivector, other words"
@@ -112,10 +113,17 @@ def _on_parts(corpus: Corpus, run: Run, options: Options) -> Evaluation:
         if run.voters:
             warn("votes were chosen with the dev part's labels, so their dev figures flatter them")
         bundle = assemble(first, fit_tracks(first, run), run)
+        warn_of_unknown_labels(bundle, dev)
         parts[DEV] = _score(bundle, first.corpus, dev, run, options)
     if test:
         bundle = assemble(final, tracks, final_run)
+        warn_of_unknown_labels(bundle, test)
         parts[TEST] = _score(bundle, final.corpus, test, final_run, options)
+    if not (parts := {part: scored for part, scored in parts.items() if scored}):
+        raise FirstlangError(
+            f"nothing can be scored: the training documents give {', '.join(bundle.tracks)} models for "
+            f"{', '.join(bundle.labels)}, and the held-out documents have other inputs or labels"
+        )
     return Evaluation(parts, f"the corpus's {' and '.join(parts)} documents", bundle, not_nested)
 
 
@@ -144,9 +152,10 @@ def _accuracies(tracks: dict[str, FittedTrack]) -> dict[str, dict[str, float]]:
 
 
 def _score(bundle: Bundle, train: Corpus, held: Sequence[Document], run: Run, options: Options) -> dict[str, Scored]:
-    scored = score(bundle, held, options)
+    scored = score(bundle, held, options, run.services)
     sample = train.documents[:: max(len(train.documents) // TRAINING_SAMPLE, 1)]
-    for name in (name for name, spec in run.recipe.models.items() if isinstance(spec, GatedSpec)):
+    heavy = (m for t, track in bundle.tracks.items() for m in track.models if bundle.cost(t, m) == Cost.TORCH)
+    for name in dict.fromkeys(heavy):  # networks overfit, and this shows how far
         for track, seen in score(bundle, sample, replace(options, model=name)).items():
             if track in scored:
                 scored[track].training_accuracy[name] = seen.figures[name].accuracy

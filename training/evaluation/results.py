@@ -42,8 +42,8 @@ def _scored_json(scored: Scored) -> dict[str, Any]:
         }
     for model, accuracy in scored.training_accuracy.items():
         models[model]["training_accuracy"] = accuracy
-    head = {"documents": len(scored.documents), "default": scored.default, "labels": scored.labels}
-    return {**head, "priors": asdict(scored.prior_figures), "models": models}
+    head = {"documents": len(scored.documents), "default": scored.default, "labels": list(scored.labels)}
+    return {**head, "refused": scored.refused, "priors": asdict(scored.prior_figures), "models": models}
 
 
 def model_rows(scored: Scored) -> Rows:

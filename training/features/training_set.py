@@ -2,48 +2,72 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from firstlang.models.audio.embedder import Embedder
 from firstlang.models.errors import FirstlangError
-from firstlang.models.preparation import Preparation, Reading
+from firstlang.models.preparation import Preparation, PreparedSample
 from firstlang.models.sample import TEXT_INPUTS, Sample
 from firstlang.models.vectors import unit_length
 from firstlang.training.data.corpus import Document
 from firstlang.training.data.recordings import CROP_SECONDS
 from firstlang.training.data.splitting import Split, assign_folds, splits_of
+from firstlang.training.run import Run
 
 MOST_SHORTENED = 2000
 FEWEST_WORDS = 3
 
 
 @dataclass(frozen=True)
-class Rows:
-    readings: list[Reading]
-    document: np.ndarray  # each row's place among the documents
-    trainable: int  # only the first so many are ever fitted on
-    whole: np.ndarray  # rows like those that users send; the other held rows are shortened
-    splits: list[Split]
-    final: np.ndarray  # what the saved members are fitted on
-    fold: np.ndarray  # each row's inner fold
+class People:
+    """The documents of one cohort, and each one's place among the labels."""
+
+    documents: list[Document]
+    labels: tuple[str, ...]
+    targets: np.ndarray
 
     @property
+    def counts(self) -> tuple[int, ...]:
+        return tuple(np.bincount(self.targets, minlength=len(self.labels)).tolist())
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    people: People
+    samples: list[PreparedSample]  # one for each row
+    document: np.ndarray  # each row's place among the documents
+    trainable: int  # only the first so many rows are ever fitted on
+    whole: np.ndarray  # marks the rows like those that users send; the other held rows are shortened
+    splits: list[Split]  # the inner folds, which all members share
+    final: np.ndarray  # the rows that the saved members are fitted on
+    fold: np.ndarray  # each row's inner fold
+
+    @cached_property
+    def targets(self) -> np.ndarray:
+        return self.people.targets[self.document]
+
+    @cached_property
     def held(self) -> np.ndarray:
+        """The rows of each fold in turn: the order of every member's out-of-fold scores."""
         return np.concatenate([split.held for split in self.splits])
 
+    def strings(self, input: str, rows: Sequence[int] | np.ndarray) -> list[str]:
+        return [self.samples[row].texts[input].string for row in rows]
 
-def document_rows(
-    documents: Sequence[Document], inputs: tuple[str, ...], preparation: Preparation, folds: int, seed: int
-) -> Rows:
+
+def of_documents(people: People, inputs: tuple[str, ...], run: Run) -> TrainingSet:
+    documents, preparation = people.documents, run.preparation
     samples = [document.sample.only(inputs) for document in documents]
     count, copied = len(samples), np.zeros(0, int)
+    fold_of, splits = _inner_splits(documents, run)
     if set(inputs) & set(TEXT_INPUTS):
-        copied = np.sort(np.random.default_rng(seed).permutation(count)[:MOST_SHORTENED])
+        copied = np.sort(np.random.default_rng(run.seed).permutation(count)[:MOST_SHORTENED])
     samples += [_shortened(documents[i], inputs, preparation) for i in copied]
     document = np.concatenate([np.arange(count), copied])
-    fold_of, splits = _inner_splits(documents, folds, seed)
-    return Rows(
-        readings=[preparation.read(sample) for sample in samples],
+    return TrainingSet(
+        people,
+        samples=[preparation.prepare(sample, run.services) for sample in samples],
         document=document,
         trainable=count,
         whole=np.arange(len(samples)) < count,
@@ -53,18 +77,19 @@ def document_rows(
     )
 
 
-def crop_rows(documents: Sequence[Document], embedder: Embedder, folds: int, seed: int, only_half: int | None) -> Rows:
+def of_crops(people: People, embedder: Embedder, run: Run, only_half: int | None) -> TrainingSet:
     """Crops are fitted on. A half is judged by a fit on other speakers' other half, so on other words."""
-    recordings = [(i, d.recording) for i, d in enumerate(documents) if d.recording]
+    recordings = [(i, d.recording) for i, d in enumerate(people.documents) if d.recording]
     crops = [(i, h, CROP_SECONDS, crop) for i, r in recordings for h in (0, 1) for crop in r.crops[h]]
     halves = [(i, h, r.seconds / 2, r.halves[h]) for i, r in recordings for h in (0, 1)]
     document, half, seconds, moments = map(np.array, zip(*crops, *halves, strict=True))
     is_crop = np.arange(len(half)) < len(crops)
     judged = ~is_crop | (np.diff(half, prepend=1) != 0)  # each half's first crop is its shortened copy
-    fold_of, splits = _inner_splits(documents, folds, seed)
+    fold_of, splits = _inner_splits(people.documents, run)
     vectors = unit_length(embedder.project(moments))
-    return Rows(
-        readings=[Reading({}, vector, length, {}) for vector, length in zip(vectors, seconds, strict=True)],
+    return TrainingSet(
+        people,
+        samples=[PreparedSample({}, vector, length) for vector, length in zip(vectors, seconds, strict=True)],
         document=document,
         trainable=len(crops),
         whole=~is_crop,
@@ -81,8 +106,8 @@ def crop_rows(documents: Sequence[Document], embedder: Embedder, folds: int, see
     )
 
 
-def _inner_splits(documents: Sequence[Document], folds: int, seed: int) -> tuple[np.ndarray, list[Split]]:
-    fold_of = assign_folds(documents, folds, seed)
+def _inner_splits(documents: Sequence[Document], run: Run) -> tuple[np.ndarray, list[Split]]:
+    fold_of = assign_folds(documents, run.recipe.folds, run.seed)
     splits = splits_of(documents, fold_of)
     if not all(len(split.train) for split in splits):
         raise FirstlangError(
@@ -101,4 +126,4 @@ def _shortened(document: Document, inputs: tuple[str, ...], preparation: Prepara
     for name in texts:
         words = preparation.string(name, getattr(sample, name)).split(" ")
         starts[name] = " ".join(words[: round(FEWEST_WORDS * (0.6 * len(words) / FEWEST_WORDS) ** share)])
-    return replace(sample, encodings={}, **starts)  # type: ignore[arg-type]
+    return replace(sample, **starts)  # type: ignore[arg-type]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from firstlang.models.bundle.contents import Bundle
+from firstlang.models.members.names import Block
 from firstlang.models.sample import TRACKS
 from firstlang.models.text.hashing import code_points, lengthen
 from firstlang.models.text.lexicon import TAGS
@@ -24,17 +25,17 @@ def telling_features(bundle: Bundle, track: str, documents: Sequence[Document]) 
     if track not in bundle.tracks or TRACKS[track][0] == "ivector":
         return {}
     input, labels = TRACKS[track][0], bundle.tracks[track].labels
-    scorers = bundle.scorers[bundle.tracks[track].scorers]
+    group = bundle.groups[bundle.tracks[track].group]
     own = {member for model in bundle.tracks[track].models.values() for member in model.members}
-    members = sorted(own & set(scorers.linear), key=lambda name: (name != f"joined:{track}", name))
+    members = [group.members[name] for name in sorted(own, key=lambda name: (name != f"joined:{track}", name))]
     strings = (bundle.preparation.string(input, getattr(d.sample, input)) for d in documents[:MOST_DOCUMENTS])
     texts = [analyse(string) for string in strings]
     found: dict[str, dict[str, list[str]]] = {}
     for space in READABLE:
-        columns = (scorers.linear[member].columns.get(f"{input}:{space}") for member in members)
+        columns = (member.lookups().get(Block(input, space)) for member in members)
         if (first := next((column for column in columns if column is not None), None)) is None:
             continue
-        keys, weights = scorers.tables[input].weights(space)
+        keys, weights = group.tables[input].weights(space)
         spelt = _spell(space, texts)
         known = np.flatnonzero(np.isin(keys, np.array(list(spelt), np.uint64)))
         for place, label in enumerate(labels):

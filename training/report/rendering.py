@@ -1,6 +1,5 @@
 """Gathers an evaluation's sections and fills the template."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +9,8 @@ from firstlang.models.bundle.contents import Bundle
 from firstlang.models.calibration.combiners import Vote
 from firstlang.training.evaluation import statistics
 from firstlang.training.evaluation.answers import Scored
-from firstlang.training.evaluation.audit import Audit
-from firstlang.training.evaluation.held_out import Evaluation
 from firstlang.training.evaluation.results import FIGURES, language_rows
+from firstlang.training.evaluation.study import Study
 from firstlang.training.report import plots
 from firstlang.training.report.features import telling_features
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -21,7 +19,8 @@ MISTAKES = 8
 EXCERPT = 240
 
 
-def render_report(evaluation: Evaluation, audits: dict[str, Audit], corpora: Sequence[str]) -> str:
+def render_report(study: Study) -> str:
+    evaluation = study.evaluation
     templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined)
     templates.filters["figure"] = lambda value: f"{value:.3f}"
     templates.filters["signed"] = lambda value: f"{value:+.3f}"
@@ -31,11 +30,11 @@ def render_report(evaluation: Evaluation, audits: dict[str, Audit], corpora: Seq
         for track, scored in tracks.items()
     ]
     return templates.get_template("report.html").render(
-        corpora=corpora,
+        corpora=study.corpora,
         method=evaluation.method,
         provenance=evaluation.bundle.provenance,
         sections=sections,
-        audits=audits,
+        audits=study.audits,
         figure_names=FIGURES,
         resamples=statistics.RESAMPLES,
         caution=CAUTION,

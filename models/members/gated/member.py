@@ -3,26 +3,38 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 from firstlang.models import pretrained
 from firstlang.models.arrays import Array
 from firstlang.models.members.gated.preparation import prepare
 from firstlang.models.members.gated.settings import GatedSettings
+from firstlang.models.members.member import Cost, Member
+from firstlang.models.prediction import Notice
+from firstlang.models.preparation import PreparedSample
 
 if TYPE_CHECKING:
     from firstlang.models.members.gated.network import GatedNetwork
 
 
 @dataclass(frozen=True)
-class GatedScorer:
+class GatedMember(Member):
+    kind: ClassVar[str] = "gated"
+    cost: ClassVar[Cost] = Cost.TORCH
+
     input: str
     settings: GatedSettings
     words: Array  # the vocabulary as UTF-8, a word a line; row 0 of the embedding is the unknown word
     weights: dict[str, Array]
 
-    def scores(self, texts: Sequence[str]) -> np.ndarray:
+    def scores(self, sample: PreparedSample) -> np.ndarray:
+        return self.score_each([sample.texts[self.input].string])[0]
+
+    def notices(self, sample: PreparedSample) -> list[Notice]:
+        return [Notice.start_only(self.input)] if prepare(sample.texts[self.input].string, self.settings).cut else []
+
+    def score_each(self, texts: Sequence[str]) -> np.ndarray:
         network = self._network
         from firstlang.models.members.gated.inference import score_texts
 

@@ -10,8 +10,8 @@ from firstlang.models.inference.predictor import Predictor
 from firstlang.models.sample import Sample
 from firstlang.training.data.loading import CorpusOptions, load_corpus
 from firstlang.training.ensemble.assembly import fit_bundle
-from firstlang.training.ensemble.cohort import Run
 from firstlang.training.recipe import FOLDER, load_recipe
+from firstlang.training.run import Run
 
 from tests.conftest import ALL_INPUTS, firstlang, need_encoder, trained
 from tests.invented import people, write_csv

@@ -27,7 +27,7 @@ def contents(folder):
 
 def test_a_bundle_is_json_a_card_and_mapped_arrays(folder):
     assert {path.suffix for path in folder.iterdir()} == {".json", ".md", ".npy"}
-    assert isinstance(load_bundle(folder).scorers["essay"].tables["text"].rows.base, np.memmap)
+    assert isinstance(load_bundle(folder).groups["essay"].tables["text"].rows.base, np.memmap)
     card = (folder / "README.md").read_text()
     assert "Polish (20)" in card
     assert "no ground for a decision about a person" in card
@@ -42,7 +42,7 @@ def test_a_bundle_is_json_a_card_and_mapped_arrays(folder):
         ("manifest.json", None, "missing"),
         ("manifest.json", lambda data: data[:500], "truncated"),
         ("manifest.json", lambda data: data.replace(b'"Polish"', b'"Czech"'), "altered"),
-        ("manifest.json", lambda data: data.replace(b'"firstlang_format": 1', b'"firstlang_format": 99'), "newer"),
+        ("manifest.json", lambda data: data.replace(b'"firstlang_format": 2', b'"firstlang_format": 99'), "newer"),
     ],
 )
 def test_damage_is_named_with_its_file(folder, name, damage, why):
@@ -66,7 +66,7 @@ def test_a_damaged_bundle_stops_start_up(folder, workers):
 
 def test_a_strangers_manifest_cannot_point_outside_the_arrays(folder):
     manifest = json.loads((folder / "manifest.json").read_text())
-    manifest["bundle"]["scorers"]["essay"]["tables"]["text"]["sizes"][0] += 10**6
+    manifest["bundle"]["groups"]["essay"]["tables"]["text"]["sizes"][0] += 10**6
     manifest["checksum"] = storage._digest(manifest)
     (folder / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(BundleError, match="don't match"):

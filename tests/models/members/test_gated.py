@@ -92,7 +92,7 @@ def test_it_learns_word_order_and_a_seed_repeats_it():
     fits = (
         fit_gated("text", ordered_texts(200, 0), ordered_texts(20, 1), np.log([0.5, 0.5]), settings, 7) for _ in "12"
     )
-    first, second = (fit.scores(test.texts) for fit in fits)
+    first, second = (fit.score_each(test.texts) for fit in fits)
     assert (first.argmax(axis=1) == test.targets).mean() > 0.9
     np.testing.assert_array_equal(first, second)
 

@@ -9,14 +9,13 @@ from firstlang.training.data.loading import CorpusOptions, load_corpus
 from firstlang.training.data.splitting import Split, assign_folds, splits_of
 from firstlang.training.ensemble import calibration
 from firstlang.training.ensemble.assembly import fit_bundle, fit_members
-from firstlang.training.ensemble.cohort import Run
 from firstlang.training.evaluation import metrics
-from firstlang.training.features.matrices import build_blocks
-from firstlang.training.features.training_set import document_rows
-from firstlang.training.members.solvers import kernel
+from firstlang.training.features.matrices import build_features
+from firstlang.training.features.training_set import People, of_documents
+from firstlang.training.members.solvers import kernel, running
 from firstlang.training.members.solvers.job import Job
-from firstlang.training.members.solvers.running import run_jobs
 from firstlang.training.recipe import Recipe
+from firstlang.training.run import Run
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, stats
@@ -48,7 +47,7 @@ def solve(learner, weights, gram_limit):
         (0.3,),
         0,
     )
-    (outcome,) = run_jobs([job], gram_limit, 1)
+    outcome = running.solve(job, gram_limit)
     by_weights = WORDS[HELD] @ outcome.weights.by_block[0] + VECTORS[HELD] @ outcome.weights.by_block[1]
     np.testing.assert_allclose(by_weights + outcome.weights.bias, outcome.held_scores[0], atol=1e-3)
     return outcome.held_scores[0]
@@ -83,15 +82,13 @@ def test_saved_members_score_like_the_fitted_ones(tmp_path):
     models = {name: {} for name in ("baseline", "early", "vote", "joined", "stack")}
     run = Run(Recipe(name="t", models=models, spaces=("rchar3", "bow2"), svm_spaces=("rchar3", "pos1")))
     (cohort,) = fit_members(corpus, run).cohorts
-    matrices = build_blocks(
-        {b for blocks, _ in cohort.weights.values() for b in blocks}, cohort.rows, run.recipe, 1
-    ).matrices
-    scorers = cohort.scorers(cohort.weights)
-    together = scorers.scores(cohort.rows.readings[0], tuple(cohort.weights))
-    for row, (name, (blocks, weights)) in enumerate(cohort.weights.items()):
-        expected = sum(matrices[b][:1] @ w for b, w in zip(blocks, weights.by_block, strict=True)) + weights.bias
-        np.testing.assert_allclose(scorers.scores(cohort.rows.readings[0], (name,)), expected, atol=3e-3)
-        np.testing.assert_allclose(together[row], expected[0], atol=3e-3)
+    names, first = tuple(cohort.fitted), cohort.data.samples[0]
+    matrices = build_features({b for fit in cohort.fitted.values() for b in fit.weights}, cohort.data, run).matrices
+    group = cohort.group(names)
+    for row, (name, fit) in enumerate(cohort.fitted.items()):
+        expected = sum(matrices[block][:1] @ weights for block, weights in fit.weights.items()) + fit.member.bias
+        np.testing.assert_allclose(group.scores(first, (name,)), expected, atol=3e-3)
+        np.testing.assert_allclose(group.scores(first, names)[row], expected[0], atol=3e-3)
 
 
 def test_gaussian_calibration_is_bayes_rule():
@@ -169,7 +166,9 @@ def test_no_author_duplicate_or_group_is_on_both_sides(rows, grouped):
 def test_inner_folds_keep_an_author_and_the_shortened_copies_together():
     documents = [Document(p["id"], "", p["l1"], Sample(p["text"])) for p in people(10)]
     documents = [replace(document, author=f"a{i // 3}") for i, document in enumerate(documents)]
-    rows = document_rows(documents, ("text",), Run(Recipe(name="t", models={"joined": {}})).preparation, 5, 0)
-    assert len(rows.readings) == 60
+    rows = of_documents(
+        People(documents, (), np.arange(30) % 3), ("text",), Run(Recipe(name="t", models={"joined": {}}))
+    )
+    assert len(rows.samples) == 60
     for split in rows.splits:
         assert not set(rows.document[split.train] // 3) & set(rows.document[split.held] // 3)

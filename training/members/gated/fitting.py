@@ -9,7 +9,7 @@ import torch
 from firstlang.models import pretrained
 from firstlang.models.members.gated.batching import Sentences, make_batch
 from firstlang.models.members.gated.inference import score_texts
-from firstlang.models.members.gated.member import GatedScorer
+from firstlang.models.members.gated.member import GatedMember
 from firstlang.models.members.gated.network import GatedNetwork
 from firstlang.models.members.gated.preparation import Prepared, prepare
 from firstlang.models.members.gated.settings import GatedSettings
@@ -31,7 +31,7 @@ class Texts:
 
 def fit_gated(
     input: str, train: Texts, held_out: Texts, log_prior: np.ndarray, settings: GatedSettings, seed: int
-) -> GatedScorer:
+) -> GatedMember:
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
     documents = [prepare(text, settings) for text in train.texts]
@@ -69,7 +69,7 @@ def fit_gated(
                 best_loss, best_epoch, weights = held_loss, epoch, _as_arrays(result)
             elif epoch - best_epoch >= settings.patience:
                 break
-    return GatedScorer(input, settings, np.frombuffer("\n".join(words).encode(), np.uint8), weights)
+    return GatedMember(input, settings, np.frombuffer("\n".join(words).encode(), np.uint8), weights)
 
 
 def _batches(

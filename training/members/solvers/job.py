@@ -15,7 +15,7 @@ class Job:
     labels: int
     trainable: int
     whole: np.ndarray
-    splits: list[Split]  # one that holds nothing out is the final fit
+    splits: list[Split]  # the last holds nothing out: it is the final fit
     cost: float
     penalties: tuple[float, ...]
     seed: int
@@ -30,7 +30,7 @@ class Weights:
 @dataclass(frozen=True)
 class Outcome:
     held_scores: list[np.ndarray]  # for each split that holds rows out
-    weights: Weights | None
+    weights: Weights
 
 
 def from_dual(job: Job, rows: np.ndarray, dual: np.ndarray, bias: np.ndarray) -> Weights:

@@ -16,15 +16,13 @@ warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.s
 
 
 def solve_on_features(job: Job) -> Outcome:
-    held_scores, final = [], None
-    for split in job.splits:
-        weights = _ridge(job, split.train) if job.learner == "ridge" else _linear_svc(job, split.train)
-        if len(split.held):
-            products = (m[split.held] @ w for (m, _), w in zip(job.blocks, weights.by_block, strict=True))
-            held_scores.append(sum(products) + weights.bias)
-        else:
-            final = weights
-    return Outcome(held_scores, final)
+    fit, held_scores = _ridge if job.learner == "ridge" else _linear_svc, []
+    *folds, final = job.splits
+    for split in folds:
+        weights = fit(job, split.train)
+        products = (m[split.held] @ w for (m, _), w in zip(job.blocks, weights.by_block, strict=True))
+        held_scores.append(sum(products) + weights.bias)
+    return Outcome(held_scores, fit(job, final.train))
 
 
 def _linear_svc(job: Job, rows: np.ndarray) -> Weights:
