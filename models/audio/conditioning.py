@@ -12,15 +12,19 @@ LOUDNESS = 0.1
 LEAST_RISE = 3  # about 5 dB from the quiet frames to the loud ones; speech rises by 20 dB or more
 
 
+class NoSpeechError(InputError):
+    """A sound file in good order that holds too little to hear."""
+
+
 def condition(samples: np.ndarray) -> np.ndarray:
     frames = _frames(samples)
     if not len(frames) or (power := frames.var(axis=1)).max() < SILENT_POWER:
-        raise InputError("audio", "the recording is silent; check the microphone and record again")
+        raise NoSpeechError("audio", "the recording is silent; check the microphone and record again")
     # The tenth loudest frame sets the level, so that a click does not.
     speech_level = np.sort(power)[-10:][0]
     sounding = power > max(speech_level * QUIETER_THAN_SPEECH, SILENT_POWER / 100)
     if sounding.sum() * FRAME < RATE:
-        raise InputError("audio", "the recording has under a second of sound; record 15 seconds or more")
+        raise NoSpeechError("audio", "the recording has under a second of sound; record 15 seconds or more")
     kept = np.convolve(sounding, np.ones(2 * KEPT_PAUSE_FRAMES + 1), mode="same") > 0
     speech = frames[kept].ravel()
     return ((speech - speech.mean()) * LOUDNESS / np.sqrt(power[sounding].mean())).astype(np.float32)

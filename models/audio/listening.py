@@ -1,15 +1,17 @@
-"""A decoded recording as an input to a bundle."""
+"""A recording as an input to a bundle."""
 
 from dataclasses import replace
 
 import numpy as np
-from firstlang.models.audio.conditioning import is_steady
+from firstlang.models.audio.conditioning import NoSpeechError, is_steady
+from firstlang.models.audio.decoding import MAX_BYTES, MAX_SECONDS, decode_sound
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.errors import InputError
 from firstlang.models.prediction import Notice
 from firstlang.models.sample import Sample
 
 SHORT_SECONDS = 5
+DAMAGED = Notice("damaged_audio", "A part of the recording is damaged or missing, so only the rest was heard.")
 
 
 def embed(bundle: Bundle, samples: np.ndarray) -> Sample:
@@ -30,8 +32,26 @@ def embed(bundle: Bundle, samples: np.ndarray) -> Sample:
 
 
 def with_recording(bundle: Bundle, sample: Sample, samples: np.ndarray) -> Sample:
-    """A bundle without an embedder still answers from the other inputs, with a warning."""
+    """Where the bundle has no embedder or the recording no speech, the other inputs answer, with a warning."""
     if sample.inputs and not (bundle.vectors and bundle.vectors.embedder):
-        notice = Notice("unused_input", "The audio was left out: this bundle was not trained on recordings.")
-        return replace(sample, notices=(notice,))
-    return replace(embed(bundle, samples), text=sample.text, transcript=sample.transcript)
+        return _without_audio(sample, "this bundle was not trained on recordings")
+    try:
+        heard = embed(bundle, samples)
+    except NoSpeechError as error:
+        if not sample.inputs:
+            raise
+        return _without_audio(sample, error.problem)
+    return replace(heard, text=sample.text, transcript=sample.transcript, notices=sample.notices + heard.notices)
+
+
+def hear(
+    bundle: Bundle, sample: Sample, data: bytes, max_bytes: int = MAX_BYTES, max_seconds: float = MAX_SECONDS
+) -> Sample:
+    """`sample` with a recording's file added to it, and all that there is to say about that recording."""
+    sound = decode_sound(data, max_bytes, max_seconds)
+    heard = with_recording(bundle, sample, sound.samples)
+    return replace(heard, notices=(*heard.notices, DAMAGED)) if sound.damaged and heard.seconds else heard
+
+
+def _without_audio(sample: Sample, reason: str) -> Sample:
+    return replace(sample, notices=(*sample.notices, Notice("unused_input", f"The audio was left out: {reason}.")))

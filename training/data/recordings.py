@@ -8,10 +8,11 @@ import numpy as np
 from firstlang.models import pretrained
 from firstlang.models.audio import whisper
 from firstlang.models.audio.conditioning import condition
-from firstlang.models.audio.decoding import decode
+from firstlang.models.audio.decoding import decode_sound
 from firstlang.models.audio.embedder import DIMENSION, Embedder
 from firstlang.models.caching import cached
 from firstlang.models.errors import FirstlangError, InputError
+from firstlang.training.progress import warn
 from scipy import linalg
 
 CROP_SECONDS = 3
@@ -30,9 +31,12 @@ class Recording:
 def read_recording(path: Path) -> Recording:
     try:
         data = path.read_bytes()
-        rows = cached(_KIND, data, lambda: _moments(condition(decode(data))))
+        sound = decode_sound(data)
+        rows = cached(_KIND, data, lambda: _moments(condition(sound.samples)))
     except InputError as error:
         raise FirstlangError(f"{path}: {error.problem}") from error
+    if sound.damaged:
+        warn(f"{path}: a part of the recording is damaged or missing, so only the rest is used")
     return Recording(float(rows[0, 0]), rows[1], rows[2:4], rows[4:].reshape(2, -1, rows.shape[1]))
 
 
