@@ -2,7 +2,9 @@
 
 import re
 
-_OPTIONS = "against bundle control dev extractor folds group_by ivectors label_map languages other_below per recipe"
+_OPTIONS = (
+    "against bundle control dev extractor folds group_by ivectors label_map languages other_below part per recipe"
+)
 _OPTION = re.compile(rf'`(\w+_column|{"|".join(_OPTIONS.split())})(?:="?([^`"]*)"?)?`')
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from firstlang.models.audio.conditioning import NoSpeechError, is_steady
 from firstlang.models.audio.decoding import MAX_BYTES, MAX_SECONDS, decode_sound
+from firstlang.models.audio.embedder import Embedder
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.errors import InputError
 from firstlang.models.prediction import Notice
@@ -14,13 +15,17 @@ SHORT_SECONDS = 5
 DAMAGED = Notice("damaged_audio", "A part of the recording is damaged or missing, so only the rest was heard.")
 
 
-def embed(bundle: Bundle, samples: np.ndarray) -> Sample:
+def embedder_of(bundle: Bundle) -> Embedder:
     if not (bundle.vectors and bundle.vectors.embedder):
         raise InputError(
             "audio",
             "this bundle was not trained on recordings; use the starter, or train with an audio column",
         )
-    vector, seconds = bundle.vectors.embedder.embed(samples)
+    return bundle.vectors.embedder
+
+
+def embed(bundle: Bundle, samples: np.ndarray) -> Sample:
+    vector, seconds = embedder_of(bundle).embed(samples)
     notices = []
     if seconds < SHORT_SECONDS:
         message = f"The recording has only {seconds:.1f} seconds of speech; 15 or more tell far more."
@@ -28,7 +33,8 @@ def embed(bundle: Bundle, samples: np.ndarray) -> Sample:
     if is_steady(samples):
         message = "The recording is as steady as a hum or a hiss. If it holds no speech, this answer means nothing."
         notices.append(Notice("steady_audio", message))
-    return Sample(ivector=vector, extractor=bundle.vectors.extractor, seconds=seconds, notices=tuple(notices))
+    extractor = bundle.vectors.extractor if bundle.vectors else None
+    return Sample(ivector=vector, extractor=extractor, seconds=seconds, notices=tuple(notices))
 
 
 def with_recording(bundle: Bundle, sample: Sample, samples: np.ndarray) -> Sample:

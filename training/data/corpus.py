@@ -13,6 +13,7 @@ from firstlang.models.text.normalising import normalise
 from firstlang.training.data.recordings import Recording
 
 TRAIN, DEV, TEST = "train", "dev", "test"
+ROW = "row"  # the field of a problem with a table's own form, which stops training
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,7 @@ class Document:
     source: str = ""  # its corpus: a table's `source` column, else the path as it was given
     columns: dict[str, str] = field(default_factory=dict)  # the rest of its row, by lower-case header
     group: str | None = None  # its value in the column that folds are grouped by
+    files: dict[str, Path] = field(default_factory=dict)  # for a text input, the document that holds it
     audio: Path | None = None
     recording: Recording | None = None
     problem: InputError | None = None  # why its row or file can't be read; it stands in place of an answer
@@ -46,6 +48,11 @@ class Document:
             elif self.sample.ivector is not None:
                 contents[name] = self.sample.ivector.astype(np.float32).tobytes()
         return {name: int.from_bytes(hashlib.sha256(data).digest()[:8]) for name, data in contents.items()}
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files of its own: documents, then a recording."""
+        return [*self.files.values(), *([self.audio] if self.audio else [])]
 
     def has(self, track: str) -> bool:
         return all(name in self.inputs for name in TRACKS[track])

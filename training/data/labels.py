@@ -7,8 +7,9 @@ from pathlib import Path
 from firstlang.models.errors import FirstlangError
 from firstlang.models.sample import OTHER, TRACKS, label_key
 from firstlang.training.data.corpus import TEST, Document, labelled_for
+from firstlang.training.data.readers.delimited import small_table
 from firstlang.training.data.readers.files import read_text
-from firstlang.training.data.readers.records import delimited_rows, json_values
+from firstlang.training.data.readers.json_rows import json_object
 from firstlang.training.data.splitting import units
 from firstlang.training.progress import say, warn
 
@@ -25,16 +26,12 @@ def spellings(labels: Iterable[str], preferred: Iterable[str] = ()) -> dict[str,
 
 def read_label_map(path: Path) -> dict[str, str]:
     """Two columns, or a JSON object. A header maps no label, so it does no harm."""
-    text = read_text(path)
     if path.suffix.lower() == ".json":
-        values = json_values(path, text)
-        if len(values) != 1 or not isinstance(values[0], dict):
-            raise FirstlangError(f'{path}: must be one object such as {{"Mandarin": "Chinese"}}')
-        pairs = [[old, str(new or "")] for old, new in values[0].items()]
+        pairs = [[old, str(new or "")] for old, new in json_object(path, '{"Mandarin": "Chinese"}').items()]
+    elif not set(",;\t|") & set(read_text(path)):
+        raise FirstlangError(f"{path}: each line must hold a label and its new name, as in Mandarin,Chinese")
     else:
-        if "," not in text and not set(";\t|") & set(text):
-            raise FirstlangError(f"{path}: each line must hold a label and its new name, as in Mandarin,Chinese")
-        pairs = [[*cells, ""] for _, cells in delimited_rows(path, text, lambda keys: 0, titled=False) if cells]
+        pairs = [[*row.cells, ""] for row in small_table(path) if row.cells]
     return {label_key(old): new.strip() for old, new, *_ in pairs}
 
 

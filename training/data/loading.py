@@ -3,35 +3,26 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from contextlib import nullcontext
+from dataclasses import replace
 
 from firstlang.models.bundle.contents import Bundle
+from firstlang.models.documents import limits
 from firstlang.models.errors import FirstlangError, InputError
 from firstlang.models.sample import INPUTS, IVECTOR, MAX_CHARACTERS, OTHER, TEXT_INPUTS, label_key
-from firstlang.models.text.normalising import normalise
 from firstlang.models.vectors import check_vector
+from firstlang.training.data import people
+from firstlang.training.data.account import Account, some
 from firstlang.training.data.corpus import DEV, TEST, TRAIN, Corpus, Document
+from firstlang.training.data.inputs import completed, given_vectors, report_empty, tell_vectors
 from firstlang.training.data.labels import authors_by_label, read_label_map, spellings, track_labels
-from firstlang.training.data.readers.paths import read_documents
-from firstlang.training.data.readers.records import key_of
-from firstlang.training.data.readers.table import Columns, Source
-from firstlang.training.data.readers.vectors import read_vectors
+from firstlang.training.data.options import CorpusOptions
+from firstlang.training.data.readers.own_files import with_texts
+from firstlang.training.data.readers.paths import find_documents
+from firstlang.training.data.readers.rows import key_of
+from firstlang.training.data.readers.table import Source, sound
 from firstlang.training.data.recordings import read_recording
 from firstlang.training.progress import say, task, warn
-
-LISTED = 10
-
-
-@dataclass(frozen=True)
-class CorpusOptions:
-    columns: Columns = field(default_factory=Columns)
-    group_by: str | None = None
-    languages: Sequence[str] = ()
-    label_map: Path | None = None
-    other_below: int = 0
-    ivectors: Path | None = None
-    extractor: str | None = None
 
 
 def max_characters() -> int:
@@ -65,12 +56,14 @@ def load_for_bundle(paths: Sequence[Source], options: CorpusOptions, bundle: Bun
 def _load_labelled(
     paths: Sequence[Source], options: CorpusOptions, dev: Source | None = None, known: Sequence[str] = ()
 ) -> list[Document]:
-    documents = load_inputs(paths, options)
+    mapping = read_label_map(options.label_map) if options.label_map else {}
+    corpora = _read_corpora([*paths, *([dev] if dev else [])], options, mapping)
+    documents = [document for corpus in corpora[: len(paths)] for document in corpus]
     if dev:
         documents = [replace(d, part=TRAIN) if d.part == DEV else d for d in documents]
-        documents += [replace(d, part=DEV) for d in load_inputs([dev], options)]
+        documents += [replace(d, part=DEV) for d in corpora[-1]]
     _warn_skipped("no label", [d for d in documents if not d.label and d.part != TEST])
-    documents = _relabelled([d for d in documents if d.label], options, known)
+    documents = _relabelled([d for d in documents if d.label], options, mapping, known)
     if not documents:
         raise FirstlangError(f"{paths[0]}: has no labelled document")
     _check_inputs(documents)
@@ -80,27 +73,58 @@ def _load_labelled(
 
 
 def load_inputs(paths: Sequence[Source], options: CorpusOptions) -> list[Document]:
-    """Every row that has an input."""
-    vectors = read_vectors(options.ivectors) if options.ivectors else {}
-    columns = replace(options.columns, vectors_apart=bool(vectors))
-    documents = []
-    for path in paths:
-        own = [_completed(d, str(path), vectors, options.extractor) for d in read_documents(path, columns)]
-        _warn_skipped("no text or other input", [d for d in own if not d.inputs])
-        own = [document for document in own if document.inputs]
-        for name in INPUTS:
-            if lacking := [d for d in own if name not in d.inputs] if any(name in d.inputs for d in own) else []:
-                ids = _some([document.id for document in lacking])
-                warn(f"{path}: {len(lacking)} of {len(own)} ids have no {name}; their other inputs are used: {ids}")
-        if not own:
-            raise FirstlangError(f"{path}: has no document with a text, a transcript, a vector or a recording")
-        documents += own
-    if vectors and not any(document.id in vectors for document in documents):
-        raise FirstlangError(
-            f"{options.ivectors}: none of its ids ({_some(list(vectors))}) is in the corpus "
-            f"({_some([document.id for document in documents])})"
-        )
+    """Every row that has an input, all at once. To answer each row, stream `inputs.Inputs` instead."""
+    return [document for corpus in _read_corpora(paths, options, {}) for document in corpus]
+
+
+def _read_corpora(paths: Sequence[Source], options: CorpusOptions, mapping: dict[str, str]) -> list[list[Document]]:
+    def label_of(document: Document) -> str:
+        key = label_key(document.label or "")
+        return label_key(mapping[key]) if key in mapping else key
+
+    vectors = given_vectors(options)
+    options = replace(options, columns=replace(options.columns, vectors_apart=bool(vectors)))
+    corpora = [(str(path), _read_corpus(path, options, label_of)) for path in paths]
+    found = [document for _, documents in corpora for document in documents]
+    matched, in_tables = sum(d.id in vectors for d in found), any(d.sample.ivector is not None for d in found)
+    tell_vectors(options, vectors, matched, some([document.id for document in found]), in_tables)
+    owned = people.vectors_by_corpus(corpora, vectors, label_of)
+    corpora = [
+        (source, _usable(source, [completed(d, source, own, options.extractor) for d in documents]))
+        for (source, documents), own in zip(corpora, owned, strict=True)
+    ]
+    return people.with_own_authors(corpora, label_of)
+
+
+def _read_corpus(path: Source, options: CorpusOptions, label_of: people.LabelOf) -> list[Document]:
+    account = Account(str(path), options.outputs)
+    found, documents = list(map(sound, find_documents(path, options.columns, account))), []
+    with task("documents", len(found)) if any(d.files for d in found) else nullcontext(lambda: None) as advance:
+        for document in found:
+            documents.append(with_texts(document))
+            advance()
+    if options.columns.labelled:
+        documents = people.with_checked_writers(documents, label_of, account)
+    account.tell(len(documents), len({document.author for document in documents} - {None}))
     return documents
+
+
+def _usable(source: str, documents: list[Document]) -> list[Document]:
+    """A missing recording stays, and stops the command unless its row is dropped for its label."""
+    unreadable = [d for d in documents if d.problem and d.problem.field == limits.FIELD]
+    if unreadable:
+        reasons = [f"{d.where} ({d.problem.problem})" for d in unreadable if d.problem]
+        warn(f"skipped {len(unreadable)} that can't be read: {some(reasons)}")
+    skipped = set(unreadable)
+    _warn_skipped("no text or other input", [d for d in documents if not d.inputs and d not in skipped])
+    usable = [d for d in documents if d.inputs and d not in skipped]
+    for name in INPUTS:
+        if lacking := [d for d in usable if name not in d.inputs] if any(name in d.inputs for d in usable) else []:
+            ids = some([document.id for document in lacking])
+            warn(f"{source}: {len(lacking)} of {len(usable)} ids have no {name}; their other inputs are used: {ids}")
+    if not usable:
+        report_empty(source, is_fatal=True)
+    return usable
 
 
 def with_recordings(documents: Sequence[Document]) -> list[Document]:
@@ -113,17 +137,9 @@ def with_recordings(documents: Sequence[Document]) -> list[Document]:
     return heard
 
 
-def _completed(document: Document, corpus: str, vectors: dict, extractor: str | None) -> Document:
-    sample = document.sample
-    texts = {name: None for name in TEXT_INPUTS if not normalise(getattr(sample, name) or "")}
-    vector = vectors.get(document.id, sample.ivector)
-    sample = replace(sample, ivector=vector, extractor=extractor or sample.extractor, **texts)  # type: ignore[arg-type]
-    source = document.source or document.columns.get("source") or corpus
-    return replace(document, sample=sample, source=source, audio=document.audio if vector is None else None)
-
-
-def _relabelled(documents: list[Document], options: CorpusOptions, known: Sequence[str]) -> list[Document]:
-    mapping = read_label_map(options.label_map) if options.label_map else {}
+def _relabelled(
+    documents: list[Document], options: CorpusOptions, mapping: dict[str, str], known: Sequence[str]
+) -> list[Document]:
     labels = [mapping.get(label_key(document.label or ""), document.label or "") for document in documents]
     if options.label_map and not any(label_key(document.label or "") in mapping for document in documents):
         warn(f"{options.label_map}: none of the labels in its first column is in the corpus, so it changed nothing")
@@ -133,7 +149,10 @@ def _relabelled(documents: list[Document], options: CorpusOptions, known: Sequen
         choices = ", ".join(sorted(spelt[key] for key in present))
         raise FirstlangError(f"`languages`: {', '.join(absent)} is not a label; choose from {choices}")
     wanted = set(map(label_key, options.languages)) or present
-    keys = map(label_key, labels)
+    keys = [label_key(label) for label in labels]
+    for option, dropped in (("label_map", {""}), ("languages", present - wanted)):
+        if counts := Counter(d.label for d, key in zip(documents, keys, strict=True) if key in dropped):
+            say(f"`{option}` left out {counts.total():,}: {some([f'{x} {n:,}' for x, n in counts.most_common()])}")
     return [replace(d, label=spelt[key]) for d, key in zip(documents, keys, strict=True) if key in wanted]
 
 
@@ -149,8 +168,8 @@ def _check_inputs(documents: list[Document]) -> None:
                     f"{document.where}: the {name} has {size:,} characters and the limit is {limit:,}; "
                     "shorten it, or raise FIRSTLANG_MAX_CHARACTERS"
                 )
-        if document.audio and not document.audio.is_file():
-            raise FirstlangError(f"{document.where}: there is no recording at {document.audio}")
+        if document.problem:
+            raise FirstlangError(f"{document.where}: {document.problem.problem}")
         try:
             if document.sample.ivector is not None:
                 check_vector(document.sample.ivector, lengths.most_common(1)[0][0])
@@ -180,8 +199,4 @@ def _warn_skipped(problem: str, documents: list[Document]) -> None:
     if documents:
         first = documents[0].where.rpartition(", row ")[0]
         places = [d.where.removeprefix(f"{first}, ") if i else d.where for i, d in enumerate(documents)]
-        warn(f"skipped {len(documents)} with {problem}: {_some(places)}")
-
-
-def _some(items: list[str]) -> str:
-    return ", ".join(items[:LISTED]) + (f" and {len(items) - LISTED} more" if len(items) > LISTED else "")
+        warn(f"skipped {len(documents)} with {problem}: {some(places)}")

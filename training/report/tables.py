@@ -1,17 +1,24 @@
-"""Writing rows in the format that a file's extension names. A user's text stays text in each."""
+"""Writing rows in the format that a file's extension names, as they stream by. A user's text stays text in each."""
 
 import csv
 import io
 import json
 import re
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from firstlang.models.bundle.card import markdown_text
+from firstlang.models.errors import FirstlangError
+from firstlang.training.outputs import whole_file
 
 SUFFIXES = (".csv", ".tsv", ".md", ".tex", ".xlsx", ".json", ".jsonl")
-Rows = Sequence[Sequence[Any]]  # the header first
+SHEET_ROWS = 1_048_576
+Rows = Iterable[Sequence[Any]]  # the header first
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {
     "<": r"\textless{}",
@@ -22,86 +29,108 @@ _LATEX |= {
 
 
 def write_table(path: Path, rows: Rows, note: str = "") -> None:
-    suffix = path.suffix.lower()
-    if suffix == ".xlsx":
-        _write_xlsx(path, rows)
-    elif suffix in (".json", ".jsonl"):
-        _write_json(path, [dict(zip(rows[0], row, strict=True)) for row in rows[1:]])
-    elif suffix in (".csv", ".tsv"):
-        path.write_text(delimited(rows, "," if suffix == ".csv" else "\t"), encoding="utf-8")
-    else:
-        path.write_text((_markdown if suffix == ".md" else _latex)(rows, note), encoding="utf-8")
+    suffix, rows = path.suffix.lower(), iter(rows)
+    with whole_file(path, binary=suffix == ".xlsx") as file:
+        if suffix == ".xlsx":
+            _write_xlsx(file, rows)
+        elif suffix in (".json", ".jsonl"):
+            header = next(rows)
+            file.writelines(_json(suffix, (dict(zip(header, row, strict=True)) for row in rows)))
+        elif suffix in (".csv", ".tsv"):
+            write_delimited(file, rows, "," if suffix == ".csv" else "\t")
+        else:
+            file.writelines(f"{line}\n" for line in (_markdown if suffix == ".md" else _latex)(rows, note))
 
 
-def write_answers(path: Path, answers: list[dict[str, Any]]) -> None:
+def write_answers(path: Path, answers: Iterable[dict[str, Any]]) -> None:
     """Whole as JSON; in a table, with a column for each label's probability."""
-    if path.suffix.lower() in (".json", ".jsonl"):
-        return _write_json(path, answers)
-    labels = sorted({label for answer in answers for label in answer.get("probabilities", ())})
-    rows = [
-        [
-            answer["id"],
-            answer.get("label"),
-            answer.get("model"),
-            "; ".join(answer.get("candidates", ())),
-            "; ".join(warning["code"] for warning in answer.get("warnings", ())),
-            answer.get("error", {}).get("detail"),
-            *(answer.get("probabilities", {}).get(label) for label in labels),
-        ]
-        for answer in answers
+    if (suffix := path.suffix.lower()) in (".json", ".jsonl"):
+        with whole_file(path) as file:
+            return file.writelines(_json(suffix, answers))
+    # The last answer may bring a new column, so they wait on disk.
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as waiting:
+        found, explained = set[str](), False
+        for answer in answers:
+            found.update(answer.get("probabilities", ()))
+            explained |= "explanation" in answer
+            waiting.write(json.dumps(answer) + "\n")
+        waiting.seek(0)
+        labels = sorted(found)
+        header = ["id", "label", "model", "candidates", "warnings", "error", *labels, *["explanation"] * explained]
+        rows = (_answer_row(json.loads(line), labels)[: len(header)] for line in waiting)
+        write_table(path, chain([header], rows))
+
+
+def _answer_row(answer: dict[str, Any], labels: list[str]) -> list[Any]:
+    return [
+        answer["id"],
+        answer.get("label"),
+        answer.get("model"),
+        "; ".join(answer.get("candidates", ())),
+        "; ".join(warning["code"] for warning in answer.get("warnings", ())),
+        answer.get("error", {}).get("detail"),
+        *(answer.get("probabilities", {}).get(label) for label in labels),
+        " ".join(f'"{" ".join(p["text"].split())}" ({p["effect"]:+.3f})' for p in answer.get("explanation", ())),
     ]
-    write_table(path, [["id", "label", "model", "candidates", "warnings", "error", *labels], *rows])
 
 
-def delimited(rows: Rows, delimiter: str) -> str:
+def write_delimited(file: IO[str], rows: Rows, delimiter: str) -> None:
     def inert(cell: Any) -> Any:
         is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
         return f"'{cell}" if is_formula else cell
 
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(map(inert, row) for row in rows)
-    return text.getvalue()
+    for row in rows:
+        line = io.StringIO()
+        csv.writer(line, delimiter=delimiter).writerow(map(inert, row))  # its own line end makes it quote a lone CR
+        file.write(line.getvalue().removesuffix("\r\n") + "\n")
 
 
 def shown(cell: Any) -> str:
     return "" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else str(cell)
 
 
-def _markdown(rows: Rows, note: str) -> str:
-    lines = [f"| {' | '.join(markdown_text(shown(cell)) for cell in row)} |" for row in rows]
-    return "\n".join([lines[0], "|---" * len(rows[0]) + "|", *lines[1:], *(["", note] if note else [])]) + "\n"
+def _markdown(rows: Iterator[Sequence[Any]], note: str) -> Iterator[str]:
+    for number, row in enumerate(rows):
+        yield f"| {' | '.join(markdown_text(shown(cell)) for cell in row)} |"
+        if not number:
+            yield "|---" * len(row) + "|"
+    yield from ["", note] if note else []
 
 
-def _latex(rows: Rows, note: str) -> str:
-    lines = [" & ".join(shown(cell).translate(str.maketrans(_LATEX)) for cell in row) + r" \\" for row in rows]
-    columns = "".join("l" if isinstance(cell, str) else "r" for cell in rows[-1])
-    body = [
-        rf"\begin{{tabular}}{{{columns}}}",
-        r"\hline",
-        lines[0],
-        r"\hline",
-        *lines[1:],
-        r"\hline",
-        r"\end{tabular}",
-    ]
-    return "\n".join([*([f"% {note}"] if note else []), *body]) + "\n"
+def _latex(rows: Iterator[Sequence[Any]], note: str) -> Iterator[str]:
+    def line(row: Sequence[Any]) -> str:
+        return " & ".join(shown(cell).translate(str.maketrans(_LATEX)) for cell in row) + r" \\"
+
+    header, first = next(rows), list(islice(rows, 1))
+    columns = "".join("l" if isinstance(cell, str) else "r" for cell in (first or [header])[0])
+    yield from [f"% {note}"] if note else []
+    yield from (rf"\begin{{tabular}}{{{columns}}}", r"\hline", line(header), r"\hline")
+    yield from map(line, chain(first, rows))
+    yield from (r"\hline", r"\end{tabular}")
 
 
-def _write_json(path: Path, objects: list[dict[str, Any]]) -> None:
-    lines = [json.dumps(item) for item in objects]
-    text = "\n".join(lines) if path.suffix.lower() == ".jsonl" else "[\n" + ",\n".join(lines) + "\n]"
-    path.write_text(text + "\n", encoding="utf-8")
+def _json(suffix: str, objects: Iterable[dict[str, Any]]) -> Iterator[str]:
+    if suffix == ".jsonl":
+        return (json.dumps(item) + "\n" for item in objects)
+    items = (",\n" * bool(number) + json.dumps(item) for number, item in enumerate(objects))
+    return chain(["[\n"], items, ["\n]\n"])
 
 
-def _write_xlsx(path: Path, rows: Rows) -> None:
+def _write_xlsx(file: IO[bytes], rows: Rows) -> None:
     import openpyxl
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.cell import WriteOnlyCell
 
-    book = openpyxl.Workbook()
-    for row, values in enumerate(rows, start=1):
-        for column, value in enumerate(values, start=1):
-            is_text = isinstance(value, str)
-            cell = book.active.cell(row, column, re.sub(ILLEGAL_CHARACTERS_RE, "", value) if is_text else value)
-            if is_text:
-                cell.data_type = "s"  # openpyxl would take =1+1 for a formula
-    book.save(path)
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+
+    def text(value: str) -> Any:
+        cell = WriteOnlyCell(sheet, _NOT_XML.sub("", value))
+        cell.data_type = "s"  # openpyxl would take =1+1 for a formula
+        return cell
+
+    with closing(sheet):
+        for number, row in enumerate(rows, start=1):
+            if number > SHEET_ROWS:
+                raise FirstlangError(f"a sheet holds only {SHEET_ROWS:,} rows; write CSV instead")
+            sheet.append([text(value) if isinstance(value, str) else value for value in row])
+    book.save(file)

@@ -137,4 +137,4 @@ def test_a_folder_of_npy_files_joins_a_table_by_id(tmp_path):
     "cell", ["[0.5, -1, 2.25]", "0.5,-1,2.25", " [ 0.5 -1\n 2.25 ]", "0,5; -1; 2,25", "0,5 -1 2,25"]
 )
 def test_a_vector_in_a_cell(cell):
-    assert parse_vector(cell, "").tolist() == [0.5, -1, 2.25]
+    assert parse_vector(cell).tolist() == [0.5, -1, 2.25]

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from firstlang.models.errors import FirstlangError
 from firstlang.training.data.corpus import Document
-from firstlang.training.data.readers.table import Columns, read_table
+from firstlang.training.data.readers.columns import Columns
+from firstlang.training.data.readers.table import read_table
 
 PREFIX = "builtin:"
 LEARNERS = f"{PREFIX}learners"

@@ -1,14 +1,11 @@
 """Rows that a Python program holds: strings, dicts or a DataFrame."""
 
-import math
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from firstlang.models.errors import FirstlangError
-from firstlang.training.data.readers.records import Records, key_of
+from firstlang.training.data.readers.rows import Records, Row, cell_of, key_of
 
 
 @dataclass(frozen=True)
@@ -25,8 +22,8 @@ class InMemory:
             raise FirstlangError(f"expected a list of strings or dicts, or a DataFrame, and got {type(rows).__name__}")
         named = [row if isinstance(row, Mapping) else {"text": _text(number, row)} for number, row in enumerate(rows)]
         headers = list(dict.fromkeys(str(name) for row in named for name in row))
-        cells = [{key_of(name): _cell(value) for name, value in row.items()} for row in named]
-        return cls(Records(headers, list(enumerate(cells))))
+        cells = [{key_of(name): cell_of(value) for name, value in row.items()} for row in named]
+        return cls(Records(headers, [Row(number, row) for number, row in enumerate(cells)]))
 
     def __str__(self) -> str:
         return "the data"
@@ -39,16 +36,6 @@ def _frame_rows(frame: Any) -> list[dict[str, Any]]:
 
 
 def _text(number: int, row: Any) -> Any:
-    if isinstance(row, bytes) or not isinstance(_cell(row), str):
+    if isinstance(row, bytes) or not isinstance(cell_of(row), str):
         raise FirstlangError(f"the data, row {number}: is {type(row).__name__}; give a string or a dict")
     return row
-
-
-def _cell(value: Any) -> Any:
-    if value is None or (isinstance(value, float) and math.isnan(value)) or type(value).__name__ == "NAType":
-        return ""
-    if isinstance(value, list | tuple | np.ndarray):
-        return list(value)
-    if isinstance(value, float) and value.is_integer():  # pandas widens a column of integers that has a gap
-        return str(int(value))
-    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)

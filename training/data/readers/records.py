@@ -1,139 +1,140 @@
-"""The rows of a CSV, TSV, xlsx or JSON file, under their headers."""
+"""The rows of a table of any format, under their headers."""
 
-import csv
 import io
-import json
 import re
-import zipfile
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import ParseError
 
+from firstlang.models.documents.plain import decode_text
 from firstlang.models.errors import FirstlangError
-from firstlang.training.data.readers.files import decode_text, unpack
+from firstlang.training.data.account import Account
+from firstlang.training.data.readers import workbooks
+from firstlang.training.data.readers.delimited import delimited_rows
+from firstlang.training.data.readers.files import unpacked
+from firstlang.training.data.readers.json_rows import json_records
+from firstlang.training.data.readers.rows import HeaderScore, Records, Row, cell_of, key_of
 
-DELIMITERS = ",;\t|"
-TITLE_LINES = 50
-Row = tuple[int, list[Any]]
-# How many of the wanted columns a row of keys names.
-HeaderScore = Callable[[list[str]], int]
-csv.field_size_limit(2**31 - 1)
-
-
-@dataclass(frozen=True)
-class Records:
-    headers: list[str]
-    rows: list[tuple[int, dict[str, Any]]]  # the number that an editor shows, and the cells by key
+_JSON = (".json", ".jsonl", ".ndjson")
+_PARQUET = (".parquet", ".pq")
+SUFFIXES = frozenset({".csv", ".tsv", ".gz", ".bz2", ".zip", *_JSON, *_PARQUET, *workbooks.SUFFIXES})
+_PARQUET_BATCH = 256
+_FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 
 
-def key_of(header: object) -> str:
-    return re.sub(r"[\s_-]+", "_", str(header).strip().casefold())
+def read_records(path: Path, score: HeaderScore, account: Account) -> Records:
+    with unpacked(path) as file:
+        suffix = file.suffix
+    if suffix in _JSON:
+        return json_records(path, score)
+    if suffix in _PARQUET:
+        return _parquet_records(path)
+    if suffix in (".numbers", ".pages", ".doc", ".docx", ".odt", ".pdf", ".rtf"):
+        raise FirstlangError(f"{path}: is not a table that can be read; save it as CSV or xlsx, or an essay as .docx")
+    if suffix not in workbooks.SUFFIXES and is_fasttext(path):
+        account.facts.append("fastText's format")
+        return Records(["label", "text"], _fasttext_rows(path))
+    return _under_header(path, _rows(path, score, account), score, account)
 
 
-def read_records(path: Path, score: HeaderScore) -> Records:
-    data, suffix = unpack(path)
-    if suffix in (".xlsx", ".xlsm"):
-        return _under_header(path, _sheet_rows(path, data, score), score)
-    if suffix in (".xls", ".ods", ".numbers", ".parquet", ".docx", ".pdf"):
-        raise FirstlangError(f"{path}: {suffix} files are not read; save it as CSV, xlsx or plain text")
-    if suffix in (".json", ".jsonl", ".ndjson"):
-        return _json_records(path, decode_text(data), score)
-    return _under_header(path, delimited_rows(path, decode_text(data), score), score)
+def first_line(path: Path) -> str:
+    with unpacked(path) as file:
+        return next((line for line in islice(file.lines(), 100) if line.strip()), "")
 
 
-def delimited_rows(path: Path, text: str, score: HeaderScore, titled: bool = True) -> Iterator[Row]:
-    """From the header on. It is the first line, under any delimiter, that names the most wanted columns."""
-    lines = io.StringIO(text, newline="").readlines()
-
-    def fitness(choice: tuple[int, str]) -> tuple[int, bool, int, int]:
-        cells = next(csv.reader([lines[choice[0]]], delimiter=choice[1], skipinitialspace=True), [])
-        keys = [key_of(cell) for cell in cells if cell.strip()]
-        return score(keys), len(keys) > 1, -choice[0], len(cells)
-
-    choices = [(line, delimiter) for line in range(min(len(lines), TITLE_LINES)) for delimiter in DELIMITERS]
-    first, delimiter = max(choices, key=fitness, default=(0, ","))
-    first = first if titled else 0
-    reader = csv.reader(lines[first:], delimiter=delimiter, skipinitialspace=True, strict=True)
-    number = line = first + 1
-    try:
-        for cells in reader:
-            yield number, cells
-            number, line = number + 1, first + reader.line_num + 1
-    except csv.Error as error:
-        raise FirstlangError(
-            f"{path}, line {line}: a quote that opens in this row is not closed at the end of its cell; "
-            'close it, and double any quote inside a cell ("")'
-        ) from error
+def is_fasttext(path: Path) -> bool:
+    words = first_line(path).split()
+    return any(_FASTTEXT_LABEL.match(word) for word in words[:1] + words[-1:])
 
 
-def _sheet_rows(path: Path, data: bytes, score: HeaderScore) -> list[Row]:
-    import openpyxl
-    from openpyxl.utils.escape import unescape
-
-    def shown(cell: Any) -> str:
-        if isinstance(cell.value, int) and re.fullmatch("0+", cell.number_format):
-            return str(cell.value).zfill(len(cell.number_format))
-        return "" if cell.value is None else unescape(str(cell.value))
-
-    try:
-        book = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, OSError, ParseError) as error:
-        raise FirstlangError(f"{path}: is not a readable xlsx file; save it again") from error
-    sheets = [list(enumerate(([shown(cell) for cell in row] for row in sheet), start=1)) for sheet in book.worksheets]
-    starts = [(sheet, at) for sheet in sheets for at, row in islice(enumerate(sheet), TITLE_LINES) if any(row[1])]
-    sheet, at = max(starts, key=lambda start: score(list(map(key_of, start[0][start[1]][1]))), default=([], 0))
-    return sheet[at:]
+def _fasttext_rows(path: Path) -> Iterator[Row[dict[str, Any]]]:
+    """Several labels on a line make one, such as `en,es`, which then shows in the counts."""
+    with unpacked(path) as file:
+        for number, line in enumerate(file.lines(), start=1):
+            if line.strip():
+                labels = ",".join(_FASTTEXT_LABEL.findall(line))
+                yield Row(number, {"label": labels, "text": _FASTTEXT_LABEL.sub("", line).strip()})
 
 
-def _under_header(path: Path, rows: Iterable[Row], score: HeaderScore) -> Records:
-    filled = (row for row in rows if any(cell.strip() for cell in row[1]))
-    _, headers = next(filled, (0, []))
-    keys = [key_of(header) for header in headers]
-    if twice := [key for key in keys if keys.count(key) > 1 and score([key])]:
+def _parquet_records(path: Path) -> Records:
+    import pyarrow
+    from pyarrow import parquet
+
+    def batches() -> Iterator[Any]:
+        """After the headers."""
+        try:
+            with unpacked(path) as file:
+                source = file.stream if path.suffix.lower() in _PARQUET else io.BytesIO(file.whole())
+                table = parquet.ParquetFile(source, buffer_size=2**16, pre_buffer=False)
+                yield table.schema_arrow.names
+                yield from (batch.to_pylist() for batch in table.iter_batches(_PARQUET_BATCH, use_threads=False))
+        except (pyarrow.ArrowException, OSError, ValueError) as error:
+            raise FirstlangError(f"{path}: is not a readable Parquet file ({error}); copy it again") from error
+
+    def cell(value: Any) -> Any:
+        return value if isinstance(value, dict) else decode_text(value) if isinstance(value, bytes) else cell_of(value)
+
+    headers = next(stream := batches())
+    rows = ({key_of(name): cell(value) for name, value in row.items()} for row in chain.from_iterable(stream))
+    return Records(headers, (Row(number, cells) for number, cells in enumerate(rows, start=1)))
+
+
+def _rows(path: Path, score: HeaderScore, account: Account) -> Iterator[Row[list[str]]]:
+    with unpacked(path) as file:
+        if file.suffix in workbooks.SUFFIXES:
+            yield from workbooks.sheet_rows(file, score, account)
+        else:
+            yield from delimited_rows(file.lines(), score)
+
+
+def _under_header(path: Path, rows: Iterator[Row[list[str]]], score: HeaderScore, account: Account) -> Records:
+    header = next((row for row in rows if _is_filled(row.cells)), Row(0, []))
+    if re.search("[\x01-\x08\x0e-\x19]", "".join(header.cells)):
+        raise FirstlangError(f"{path}: is no table, document or recording of a kind that is read; check its extension")
+    if header.fault:
+        raise FirstlangError(f"{path}, {header.place}: {header.fault}")
+    keys = [key_of(name) for name in header.cells]
+    if twice := [key for key in keys if score([key]) and keys.count(key) > 1]:
         raise FirstlangError(f'{path}: has two columns named "{twice[0]}"; rename one')
-    records = []
-    for number, cells in filled:
-        if any(cell.strip() for cell in cells[len(keys) :]) and score(keys):
-            raise FirstlangError(
-                f"{path}, row {number}: has {len(cells)} cells under {len(keys)} headers; "
-                "put quotes round a text that holds the separator"
-            )
-        if cells != headers:  # files that were joined repeat the header
-            records.append((number, dict(zip(keys, cells, strict=False))))
-    return Records([header.strip() for header in headers if header.strip()], records)
+    if header.number > 1:
+        account.facts.append(f"the header is row {header.number}")
+
+    def records() -> Iterator[Row[dict[str, Any]]]:
+        for row in _without_headers(rows, keys, account):
+            fault = row.fault
+            if not fault and _is_filled(row.cells[len(keys) :]):
+                fault = (
+                    f"has {len(row.cells)} cells under {len(keys)} headers; "
+                    "put quotes round a text that holds the separator"
+                )
+            yield Row(row.number, dict(zip(keys, row.cells, strict=False)), fault, row.line)
+
+    return Records([name.strip() for name in header.cells if name.strip()], records())
 
 
-def json_values(path: Path, text: str) -> list[Any]:
-    """One value, or one after another as in JSON Lines. Numbers stay as they were written."""
-    decoder, blanks = json.JSONDecoder(parse_int=str, parse_float=str), re.compile(r"\s*")
-    values, at = [], 0
-    try:
-        while (at := blanks.match(text, at).end()) < len(text):  # type: ignore[union-attr]
-            value, at = decoder.raw_decode(text, at)
-            values.append(value)
-    except json.JSONDecodeError as error:
-        raise FirstlangError(f"{path}, line {error.lineno}: is not JSON ({error.msg})") from error
-    except RecursionError as error:
-        raise FirstlangError(f"{path}: is nested too deeply to be a table") from error
-    return values
+def _without_headers(rows: Iterable[Row[list[str]]], keys: list[str], account: Account) -> Iterator[Row[list[str]]]:
+    """Joined files repeat their header. Qualtrics adds a row of questions to it, and one of its own ids."""
+    # pandas writes a lone empty cell as "", which is a row and no blank line.
+    filled = (row for row in rows if row.fault or _is_filled(row.cells) or (row.cells == [""] and len(keys) == 1))
+    start = list(islice(filled, 2))
+    survey = max((at + 1 for at, row in enumerate(start) if _is_survey_header(row.cells, keys)), default=0)
+    for at, row in enumerate(chain(start, filled)):
+        is_repeated = len(row.cells) == len(keys) and all(map(_names, row.cells, keys))
+        if at < survey or is_repeated or _is_survey_header(row.cells, keys):
+            account.leave_out("further header rows", row.place, harmless=True)
+        else:
+            yield row
 
 
-def _is_vectors_by_id(value: Any, score: HeaderScore) -> bool:
-    return isinstance(value, dict) and not score(list(value)) and all(isinstance(v, list) for v in value.values())
+def _names(cell: str, key: str) -> bool:
+    return len(cell) < 2 * len(key) + 10 and key_of(cell) == key
 
 
-def _json_records(path: Path, text: str, score: HeaderScore) -> Records:
-    values = json_values(path, text)
-    if len(values) == 1 and isinstance(values[0], dict) and isinstance(values[0].get("items"), list):
-        values = values[0]["items"]
-    elif len(values) == 1 and _is_vectors_by_id(values[0], score):
-        values = [{"id": id, "ivector": vector} for id, vector in values[0].items()]
-    objects = [item for value in values for item in (value if isinstance(value, list) else [value])]
-    for number, item in enumerate(objects, start=1):
-        if not isinstance(item, dict):
-            raise FirstlangError(f'{path}, row {number}: is not an object such as {{"l1": ..., "text": ...}}')
-    rows = [{key_of(key): value for key, value in item.items() if value is not None} for item in objects]
-    return Records(list(dict.fromkeys(key for item in objects for key in item)), list(enumerate(rows, start=1)))
+def _is_survey_header(cells: list[str], keys: list[str]) -> bool:
+    titles = (("startdate", "Start Date"), ("responseid", "Response ID"))
+    return any(cell.startswith('{"ImportId"') or (key, cell) in titles for key, cell in zip(keys, cells, strict=False))
+
+
+def _is_filled(cells: list[str]) -> bool:
+    return any(cell.strip() for cell in cells)

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from firstlang.models.errors import FirstlangError
-from firstlang.models.sample import Sample
+from firstlang.models.sample import TEXT, Sample
+from firstlang.training.data.account import Account
 from firstlang.training.data.corpus import DEV, TEST, TRAIN, Document
-from firstlang.training.data.readers.files import read_text
-from firstlang.training.data.readers.records import delimited_rows
+from firstlang.training.data.readers.delimited import small_table
 
 SHARED_TASK_CODES = {"ZHO": "CHI", "DEU": "GER", "FRA": "FRE"}
 
@@ -16,8 +16,11 @@ def recognise(folder: Path) -> Path | None:
     return next((root for root in roots if (root / "index.csv").is_file() and (root / "responses").is_dir()), None)
 
 
-def read(root: Path) -> list[Document]:
+def read(root: Path, account: Account) -> list[Document]:
+    account.facts.append("TOEFL11, from its untokenised texts")
     indexes = {TRAIN: root / "index-training.csv", DEV: root / "index-dev.csv", TEST: root / "index-test.csv"}
+    for index in (root / "index.csv", *indexes.values()):
+        account.outputs.spare(index)
     parts = {cells[0]: part for part, index in indexes.items() if index.is_file() for _, cells in _rows(index)}
     documents = []
     for number, cells in _rows(root / "index.csv"):
@@ -31,7 +34,8 @@ def read(root: Path) -> list[Document]:
                 id=file.stem,
                 where=where,
                 label=SHARED_TASK_CODES.get(language.upper(), language),
-                sample=Sample(read_text(file) if file.is_file() else None),
+                sample=Sample(),
+                files={TEXT: file} if file.is_file() else {},
                 part=parts.get(name, TRAIN),
                 columns={"prompt": prompt, "level": level},
             )
@@ -45,5 +49,5 @@ def _rows(index: Path) -> list[tuple[int, list[str]]]:
     def is_entry(cells: list[str]) -> bool:
         return bool(cells) and cells[0].strip().lower().endswith(".txt")
 
-    rows = delimited_rows(index, read_text(index), is_entry)
-    return [(number, [cell.strip() for cell in cells]) for number, cells in rows if is_entry(cells)]
+    rows = small_table(index, is_entry)
+    return [(row.number, [cell.strip() for cell in row.cells]) for row in rows if is_entry(row.cells)]
