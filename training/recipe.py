@@ -83,6 +83,14 @@ TaggedSpec = Annotated[
 ]
 
 
+class Sources(_Strict):
+    """How pooled corpora are used."""
+
+    train_only: tuple[str, ...] = ()  # with these, the others are held out in turn, to normalise and calibrate
+    others_train: tuple[str, ...] | None = None  # the kinds of member that learn from the others too; None is all
+    centre: bool = False
+
+
 class Recipe(_Strict):
     name: str = Field(pattern=r"^[\w. -]+$")
     models: dict[str, TaggedSpec] = Field(min_length=1)
@@ -96,6 +104,8 @@ class Recipe(_Strict):
     mask_names: bool = False
     cut: dict[Literal["text", "transcript"], Annotated[int, Field(ge=1)]] = {}
     encoder: str = "FacebookAI/roberta-base"
+
+    sources: Sources = Sources()
 
     folds: int = Field(default=5, ge=2, le=20)
     cost: float = Field(default=10, gt=0)

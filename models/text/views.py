@@ -9,8 +9,8 @@ from firstlang.models.text.lexicon import CONTENT_TAGS, Lexicon, lexicon
 from firstlang.models.text.tagging import tag
 from firstlang.models.text.tokenising import LOWER, MARK, UPPER, character_table, classify, tokenise
 
-VIEWS = ("rchar", "char", "bow", "pos", "mixed", "shape", "func", "miss")
-RCHAR, CHAR, BOW, POS, MIXED, SHAPE, FUNC, MISS = range(len(VIEWS))
+VIEWS = ("rchar", "char", "bow", "pos", "mixed", "shape", "func", "miss", "token")
+RCHAR, CHAR, BOW, POS, MIXED, SHAPE, FUNC, MISS, TOKEN = range(len(VIEWS))
 SHORT_WORD = 3  # stands in for a list of function words, which the lexicon has for English alone
 _BLANK = ord(" ")
 
@@ -67,6 +67,7 @@ def _views(text: np.ndarray, table: np.ndarray, lexicon: Lexicon) -> tuple[np.nd
             char += 1
             if j == start or kinds[j] != kinds[j - 1]:
                 shape = roll(shape, np.uint64(text[j] if kinds[j] == MARK else kinds[j]))
+        symbols[bounds[TOKEN, 0] + i] = words[i]
         symbols[bounds[POS, 0] + i] = tags[i]
         symbols[bounds[MIXED, 0] + i] = words[i] if is_function else np.uint64(tags[i])
         symbols[bounds[SHAPE, 0] + i] = roll(shape, np.uint64(spans[i, 0] == spans[i - 1, 1]))

@@ -27,6 +27,10 @@ class People:
     labels: tuple[str, ...]
     targets: np.ndarray
 
+    @cached_property
+    def sources(self) -> np.ndarray:
+        return np.array([document.source for document in self.documents])
+
     @property
     def counts(self) -> tuple[int, ...]:
         return tuple(np.bincount(self.targets, minlength=len(self.labels)).tolist())
@@ -52,8 +56,20 @@ class TrainingSet:
         """The rows of each fold in turn: the order of every member's out-of-fold scores."""
         return np.concatenate([split.held for split in self.splits])
 
+    def centred_targets(self) -> np.ndarray:
+        """One-hot, less the mean of the row's own source, so that no ridge learns which corpus a text is from."""
+        wanted = np.eye(len(self.people.labels), dtype=np.float32)[self.targets]
+        return centred_within(wanted, self.people.sources[self.document], np.arange(len(wanted)) < self.trainable)
+
     def strings(self, input: str, rows: Sequence[int] | np.ndarray) -> list[str]:
         return [self.samples[row].texts[input].string for row in rows]
+
+
+def centred_within(values: np.ndarray, sources: np.ndarray, counted: np.ndarray | bool = True) -> np.ndarray:
+    centred = values.copy()
+    for source in np.unique(sources):
+        centred[sources == source] -= values[(sources == source) & counted].mean(axis=0)
+    return centred
 
 
 def of_documents(people: People, inputs: tuple[str, ...], run: Run) -> TrainingSet:

@@ -61,6 +61,7 @@ def solve_on_folds(method: Method, blocks: list[tuple[Any, float]], data: Traini
         cost=run.recipe.cost,
         penalties=run.recipe.penalties,
         seed=run.seed,
+        wanted=data.centred_targets() if run.recipe.sources.centre else None,
     )
     return solve(job, run.recipe.gram_limit)
 

@@ -20,7 +20,7 @@ def solve_on_gram(job: Job) -> Outcome:
     def fit(rows: np.ndarray, penalty: float) -> tuple[np.ndarray, np.ndarray]:
         kernel, targets = among(gram, rows, room), job.targets[rows]
         if job.learner == "ridge":
-            return ridge(kernel, np.eye(job.labels, dtype=np.float32)[targets], penalty)
+            return ridge(kernel, job.ridge_targets(rows), penalty)
         return one_against_the_rest(kernel, targets, job.labels, job.cost)
 
     def held_scores(split: Split, penalty: float) -> np.ndarray:

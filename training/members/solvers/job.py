@@ -19,6 +19,10 @@ class Job:
     cost: float
     penalties: tuple[float, ...]
     seed: int
+    wanted: np.ndarray | None = None  # (rows, labels): what a ridge regresses on, where that is not one-hot
+
+    def ridge_targets(self, rows: np.ndarray) -> np.ndarray:
+        return np.eye(self.labels, dtype=np.float32)[self.targets[rows]] if self.wanted is None else self.wanted[rows]
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def _ridge(job: Job, rows: np.ndarray) -> Weights:
         return np.sum([weight * (matrix @ (matrix.T @ spread))[rows] for matrix, weight in job.blocks], axis=0)
 
     # Centring stands in for an intercept that bears no penalty.
-    wanted = np.eye(job.labels)[job.targets[rows]]
+    wanted = job.ridge_targets(rows).astype(float)
     residual = wanted - wanted.mean(axis=0)
     dual, direction, error = np.zeros_like(residual), residual.copy(), (residual**2).sum(axis=0)
     enough = TOLERANCE**2 * error
