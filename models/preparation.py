@@ -1,9 +1,11 @@
 """A sample made ready for scoring."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from firstlang.models.sample import IVECTOR, TEXT_INPUTS, Sample
+from firstlang.models.sample import IVECTOR, TEXT, TEXT_INPUTS, Sample
+from firstlang.models.text import formatting
 from firstlang.models.text.masking import mask_names
 from firstlang.models.text.normalising import normalise
 from firstlang.models.text.views import Text, analyse
@@ -26,6 +28,8 @@ class PreparedSample:
     vector: np.ndarray | None
     seconds: float | None
     services: Services = NO_SERVICES
+    recased: bool = False  # the essay came all in capitals or all in lower case
+    repetitive: Sequence[str] = ()  # the inputs whose repeats were dropped
 
     def length(self, inputs: tuple[str, ...]) -> float:
         """Words of text; for a vector alone, seconds of speech."""
@@ -40,19 +44,29 @@ class Preparation:
 
     mask_names: bool = False
     cut: dict[str, int] = field(default_factory=dict)  # input -> characters
+    unformat: tuple[str, ...] = ()  # the inputs whose formatting is removed; format 1 had none
 
     def string(self, input: str, text: str) -> str:
-        text = normalise(text)[: self.cut.get(input)]
+        text = self._cleaned(input, text)[: self.cut.get(input)]
         return mask_names(text) if self.mask_names else text
 
     def cuts(self, input: str, text: str) -> bool:
-        return input in self.cut and len(normalise(text)) > self.cut[input]
+        return input in self.cut and len(self._cleaned(input, text)) > self.cut[input]
 
     def prepare(self, sample: Sample, services: Services = NO_SERVICES) -> PreparedSample:
-        texts = {
-            name: analyse(self.string(name, text))
-            for name in TEXT_INPUTS
-            if (text := getattr(sample, name)) is not None
-        }
+        texts, recased, repetitive = {}, False, []
+        for name in TEXT_INPUTS:
+            if (sent := getattr(sample, name)) is None:
+                continue
+            text = analyse(self.string(name, sent))
+            if name in self.unformat and name == TEXT and formatting.has_one_case(text):
+                text, recased = analyse(formatting.in_sentence_case(text.string)), True
+            if name in self.unformat and formatting.is_repetitive(text):
+                text = analyse(formatting.without_repeats(text.string))
+                repetitive.append(name)
+            texts[name] = text
         vector = None if sample.ivector is None else unit_length(sample.ivector)
-        return PreparedSample(texts, vector, sample.seconds, services)
+        return PreparedSample(texts, vector, sample.seconds, services, recased, repetitive)
+
+    def _cleaned(self, input: str, text: str) -> str:
+        return formatting.unformatted(text) if input in self.unformat else normalise(text)

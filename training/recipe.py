@@ -57,6 +57,16 @@ class VoteSpec(_Spec):
 class StackSpec(_Spec):
     kind: Literal["stack"]
     members: tuple[str, ...] = Field(default=("joined", "views"), min_length=1)  # kinds, or the recipe's models
+    merge: bool = False  # adds linear members into one set of weights
+    # These two apply where scores are normalised for strangers.
+    weights: tuple[Annotated[float, Field(gt=0)], ...] = ()  # one for each of `members`, in place of fitted ones
+    families: tuple[tuple[str, ...], ...] = ()  # related labels, which lend each other evidence
+
+    @model_validator(mode="after")
+    def _a_weight_each(self) -> "StackSpec":
+        if self.weights and len(self.weights) != len(self.members):
+            raise ValueError("weights: give one for each member")
+        return self
 
 
 class GatedSpec(_Spec):
@@ -91,6 +101,22 @@ class Sources(_Strict):
     centre: bool = False
 
 
+Shares = Annotated[dict[SpaceName, Annotated[float, Field(gt=0)]], Field(min_length=1)]  # each space's weight
+
+
+class Bayes(_Strict):
+    spaces: Shares = {"token1.btc": 1, "token2.btc": 2, "token3.btc": 1, "rchar6.btc": 1}
+    smoothing: float = Field(default=0.3, gt=0)
+    traces: float = Field(default=0, ge=0)  # the texts that one trace counts as
+
+
+class Chunks(_Strict):
+    spaces: Shares = dict.fromkeys(("token1.btc", "token2.btc", "token3.btc", "rchar4.btc", "rchar6.btc"), 1)
+    words: int = Field(default=50, ge=5)
+    penalty: float = Field(default=1, ge=0.01)
+    traces: bool = False  # a label's traces, strung together, make chunks too
+
+
 class Recipe(_Strict):
     name: str = Field(pattern=r"^[\w. -]+$")
     models: dict[str, TaggedSpec] = Field(min_length=1)
@@ -106,6 +132,9 @@ class Recipe(_Strict):
     encoder: str = "FacebookAI/roberta-base"
 
     sources: Sources = Sources()
+    bayes: Bayes = Bayes()
+    chunks: Chunks = Chunks()
+    traces: str | None = None  # a table of `l1` and `fragment`, in place of the built-in model-written one
 
     folds: int = Field(default=5, ge=2, le=20)
     cost: float = Field(default=10, gt=0)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from firstlang.models.preparation import Preparation, Services
+from firstlang.models.sample import TEXT_INPUTS
 from firstlang.training.recipe import Recipe
 
 
@@ -16,4 +17,4 @@ class Run:
 
     @property
     def preparation(self) -> Preparation:
-        return Preparation(self.recipe.mask_names, dict(self.recipe.cut.items()))
+        return Preparation(self.recipe.mask_names, dict(self.recipe.cut.items()), unformat=TEXT_INPUTS)

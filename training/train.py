@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from firstlang.models.bundle.contents import Bundle, Track
 from firstlang.models.inference.options import Options
+from firstlang.models.sample import label_key
+from firstlang.training.checks import check_run
 from firstlang.training.data.corpus import DEV, TRAIN, Corpus
 from firstlang.training.data.loading import CorpusOptions, load_corpus
 from firstlang.training.data.readers.table import Source
 from firstlang.training.ensemble.assembly import fit_bundle, with_probes
 from firstlang.training.evaluation.held_out import OTHER_WORDS, Evaluation, for_training, on_folds
-from firstlang.training.members.kinds import check_kinds
 from firstlang.training.run import Run
 
 
@@ -19,12 +20,15 @@ def train_bundle(sources: Sequence[Source], options: CorpusOptions, run: Run, de
 
 
 def train_on(corpus: Corpus, run: Run) -> Bundle:
-    check_kinds(run.recipe)
+    check_run(corpus, run)
     fitted_on, judges = for_training(corpus, run)
     bundle = with_probes(fit_bundle(fitted_on, run, judges))
     if not run.recipe.card_folds:
         return bundle
-    evaluation = on_folds(corpus.part(TRAIN, DEV), run, run.recipe.card_folds, Options())
+    return with_figures(bundle, on_folds(corpus.part(TRAIN, DEV), run, run.recipe.card_folds, Options()))
+
+
+def with_figures(bundle: Bundle, evaluation: Evaluation) -> Bundle:
     return replace(bundle, tracks={name: _measured(name, t, evaluation) for name, t in bundle.tracks.items()})
 
 
@@ -45,4 +49,6 @@ def _measured(name: str, track: Track, evaluation: Evaluation) -> Track:
         f"the default model {verdict} that log loss."
     )
     models = {m: replace(model, figures=scored.figures[m]) for m, model in track.models.items()}
-    return replace(track, models=models, measured_by=method, notes=tuple(notes))
+    by_source = all(document.group == label_key(document.source) for document in scored.documents)
+    strangers = scored.recalls_by_source(track.default) if by_source and "whole groups" in method else {}
+    return replace(track, models=models, measured_by=method, notes=tuple(notes), strangers=strangers)

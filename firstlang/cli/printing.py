@@ -12,7 +12,7 @@ from firstlang.models.bundle.contents import Bundle
 from firstlang.models.calibration.combiners import Gaussians, Vote
 from firstlang.training.evaluation.audit import Audit
 from firstlang.training.evaluation.held_out import Evaluation
-from firstlang.training.evaluation.results import FIGURES, Rows, language_rows, model_rows
+from firstlang.training.evaluation.results import FIGURES, Rows, language_rows, model_rows, source_rows
 from firstlang.training.report.tables import shown
 
 UNWRAPPED = 1000  # a narrow terminal would otherwise cut figures short
@@ -64,6 +64,8 @@ def print_evaluation(evaluation: Evaluation, audits: dict[str, Audit]) -> None:
             rows = model_rows(scored)
             priors = ["(priors)", *astuple(scored.prior_figures)]
             print_rows([*rows, priors + [None] * (len(rows[0]) - len(priors))])
+            if len(by_source := source_rows(scored, scored.default)) > 1:
+                print_rows(by_source)
             print_rows(language_rows(scored, scored.default))
             confusion = zip(scored.labels, scored.confusion(scored.default).tolist(), strict=True)
             print_rows([["True \\ predicted", *scored.labels], *([label, *row] for label, row in confusion)])

@@ -3,10 +3,12 @@
 import re
 from dataclasses import astuple
 
+from firstlang.models.bundle import strangers
 from firstlang.models.bundle.contents import Bundle, Track
+from firstlang.models.sample import OTHER
 
 CAUTION = (
-    "A prediction is a guess from patterns in one corpus. It is no ground for a decision about a person, "
+    "A prediction is a guess from patterns in its corpora. It is no ground for a decision about a person, "
     "and it says nothing of nationality, ethnicity or origin."
 )
 
@@ -18,6 +20,7 @@ def model_card(bundle: Bundle) -> str:
         "It estimates a person's first language among the labels below. Expect less on other people, topics "
         "and microphones than those it was trained on.",
         f"**{CAUTION}**",
+        *(_on_strangers(name, track) for name, track in bundle.tracks.items() if track.strangers),
         *(_track(name, track) for name, track in bundle.tracks.items()),
     ]
     if vectors := bundle.vectors:
@@ -36,6 +39,35 @@ def model_card(bundle: Bundle) -> str:
 
 def markdown_text(text: str) -> str:
     return re.sub(r"([\\`*\[\]<>|&])", r"\\\1", " ".join(text.split()))
+
+
+def _on_strangers(name: str, track: Track) -> str:
+    corpora = [
+        f"| {markdown_text(corpus)} | {len(strangers.recalls(by_label))} | {mean:.3f} |"
+        for corpus, by_label in track.strangers.items()
+        if (mean := strangers.mean_recall(by_label)) is not None
+    ]
+    by_label = strangers.pooled(track.strangers)
+    found = strangers.recalls(by_label)
+    languages = [f"| {markdown_text(x)} | {by_label[x].texts:,} | {recall:.2f} |" for x, recall in found.items()]
+    unchecked = [
+        f"{markdown_text(x)} ({by_label[x].texts if x in by_label else 0})"
+        for x in track.labels
+        if x not in (*found, OTHER)
+    ]
+    return "\n\n".join(
+        [
+            f"## Accuracy on strangers: {name}",
+            f"Each corpus was held out of all fitting, and `{track.default}` chose among all {len(track.labels)} "
+            f"labels, so chance is {1 / len(track.labels):.3f}. "
+            f"A language counts where it has {strangers.FEWEST_TEXTS} texts or more.",
+            "\n".join(["| Corpus | Languages | Mean recall |", "|---|---|---|", *corpora]),
+            "\n".join(["| Language | Texts | Recall |", "|---|---|---|", *languages]),
+            f"**Not checked,** for lack of real texts (their number in brackets): {', '.join(unchecked) or 'none'}.",
+            "If you know which languages are possible, name them in `languages`; if you know how common each is, give "
+            "`priors`. Both help a weak model far more than a strong one.",
+        ]
+    )
 
 
 def _track(name: str, track: Track) -> str:

@@ -24,6 +24,12 @@ class Figures:
 
 
 @dataclass(frozen=True)
+class Recall:
+    right: int
+    texts: int
+
+
+@dataclass(frozen=True)
 class Model:
     members: tuple[str, ...]
     combiner: Combiner
@@ -44,10 +50,12 @@ class Track:
     default: str
     measured_by: str
     notes: tuple[str, ...] = ()
+    uniform: bool = False  # its priors are equal, since its corpora's shares say nothing of a stranger
+    strangers: dict[str, dict[str, Recall]] = field(default_factory=dict)  # held-out corpus -> label -> the default's
 
     @cached_property
     def log_prior(self) -> np.ndarray:
-        return log_prior(self.counts)
+        return log_prior((1,) * len(self.counts) if self.uniform else self.counts)
 
 
 def log_prior(counts: tuple[int, ...]) -> np.ndarray:

@@ -26,10 +26,16 @@ class SoftmaxLayer:
 
     weights: tuple[float, ...]
     offsets: tuple[float, ...]
+    mixing: Matrix = ()  # (labels, labels), applied to the weighted sum where it is normalised for strangers
     kind: Literal["softmax"] = "softmax"
 
     def log_probabilities(self, scores: np.ndarray, allowed: np.ndarray | None = None) -> np.ndarray:
-        return log_softmax(np.asarray(self.weights) @ scores + self.offsets)
+        weights, mixing, offsets = self._arrays
+        return log_softmax((weights @ scores @ mixing if self.mixing else weights @ scores) + offsets)
+
+    @cached_property
+    def _arrays(self) -> tuple[np.ndarray, ...]:
+        return np.array(self.weights), np.array(self.mixing), np.array(self.offsets)
 
 
 @dataclass(frozen=True)

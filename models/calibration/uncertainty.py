@@ -43,6 +43,7 @@ class TextGuard:
     short_below: int  # words
     words: Array  # sorted hashes of the training texts' recurring words, closed by END
     least_known: float  # the share of such words below which a text is unfamiliar
+    cased: bool = False  # the training texts mix capitals and lower case, so one that doesn't is unusual
 
     def __post_init__(self) -> None:
         if self.words.dtype != np.uint64 or self.words.ndim != 1 or END not in self.words[-1:]:

@@ -8,7 +8,9 @@ from firstlang.models.bundle.contents import Bundle, Model, Track
 from firstlang.models.members.group import MemberGroup
 from firstlang.models.members.member import Member
 from firstlang.models.preparation import PreparedSample
-from firstlang.models.sample import TRACKS
+from firstlang.models.sample import TEXT, TRACKS
+
+ONE_CASE = 0.7  # of the evidence counts, for an essay whose own capitals are lost
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,10 +19,12 @@ class Factor:
     name: str
     track: Track
     group: MemberGroup
+    minds_case: bool = False
 
     @classmethod
     def of(cls, bundle: Bundle, track: str, name: str) -> "Factor":
-        return cls(track, name, bundle.tracks[track], bundle.groups[bundle.tracks[track].group])
+        minds_case = TEXT in TRACKS[track] and bundle.texts[TEXT].cased
+        return cls(track, name, bundle.tracks[track], bundle.groups[bundle.tracks[track].group], minds_case)
 
     @cached_property
     def model(self) -> Model:
@@ -36,4 +40,6 @@ class Factor:
     def evidence(self, sample: PreparedSample, allowed: np.ndarray | None = None) -> np.ndarray:
         """alpha x log(p / corpus prior), where alpha grows with the input's length."""
         alpha = self.model.length.alpha(sample.length(TRACKS[self.track_name]))
+        if sample.recased and self.minds_case:
+            alpha = alpha * ONE_CASE
         return alpha * (self.log_probabilities(sample, allowed) - self.track.log_prior)

@@ -4,10 +4,14 @@ from firstlang.models.bundle.contents import Bundle
 from firstlang.models.errors import InputError
 from firstlang.models.prediction import Notice
 from firstlang.models.preparation import PreparedSample
-from firstlang.models.sample import IVECTOR, TEXT_INPUTS, TRACK_OF, Sample
+from firstlang.models.sample import IVECTOR, TEXT, TEXT_INPUTS, TRACK_OF, Sample
 from firstlang.models.text.normalising import normalise
 from firstlang.models.vectors import check_vector
 
+UNUSUAL_CASE = Notice(
+    "unusual_case",
+    "The text is all in capitals or all in lower case, which hides evidence, so the answer is less sure.",
+)
 UNFAMILIAR_AUDIO = Notice(
     "unfamiliar_audio", "The recording is unlike those in training, so trust this less. Record one speaker, in quiet."
 )
@@ -68,6 +72,12 @@ def field_name(sample: Sample, input: str) -> str:
 
 def _about_text(bundle: Bundle, name: str, sent: str, prepared: PreparedSample) -> list[Notice]:
     guard, text, notices = bundle.texts[name], prepared.texts[name], []
+    if not text.string:
+        raise InputError(name, "is empty but for markup; send some English")
+    if name in prepared.repetitive:
+        notices.append(Notice("repetitive_text", f"The {name} repeats itself, and each passage was read only once."))
+    if name == TEXT and prepared.recased and guard.cased:
+        notices.append(UNUSUAL_CASE)
     if text.words < guard.short_below:
         words = "1 word" if text.words == 1 else f"{text.words} words"
         message = f"The {name} has {words}, too few to tell much; send {guard.short_below} or more."

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from firstlang.models.text.views import POS, VIEWS
 
-WEIGHTINGS = ("ltc", "nnc", "btc")  # (1 + log tf) x idf; raw counts; presence x idf
-LTC, NNC, BTC = range(len(WEIGHTINGS))
+# At unit length: (1 + log tf) x idf, raw counts, and presence x idf. Last, presence x idf over the root of the length.
+WEIGHTINGS = ("ltc", "nnc", "btc", "btr")
+LTC, NNC, BTC, BTR = range(len(WEIGHTINGS))
 
 PAPER_SPACES = (
     *(f"rchar{order}" for order in (3, 4, 5, 6)),

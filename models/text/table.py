@@ -136,7 +136,7 @@ def _score(
         ngrams = lengthen(hashes, sequence, hashed_order if view == hashed_view else 0, order)
         hashed_view, hashed_order = view, order
         distinct = count(hashes[:ngrams], keys[key:key_end], directories[entry:entry_end], rows[row:], width, tf, found)
-        weigh(found[:distinct], tf, rows[row:], width, weighting, values)
+        weigh(found[:distinct], tf, rows[row:], width, weighting, values, len(sequence))
         for first in range(wanted[space, 0], wanted[space, 1], LANES):
             sums[:] = 0
             for i in range(distinct):

@@ -5,7 +5,7 @@ from firstlang.models.text.compiling import compiled
 from firstlang.models.text.float16 import half_at
 from firstlang.models.text.hashing import find, search_start
 from firstlang.models.text.prefetching import prefetch
-from firstlang.models.text.spaces import BTC, NNC
+from firstlang.models.text.spaces import BTR, LTC, NNC
 
 _LOG_TF = (1 + np.log(np.arange(256).clip(1))).astype(np.float32)
 
@@ -42,8 +42,13 @@ def count(
 
 
 @compiled
-def weigh(found: np.ndarray, tf: np.ndarray, rows: np.ndarray, width: int, weighting: int, values: np.ndarray) -> None:
-    """Fills `values` for the features `found`. A feature's idf is the first of its `width` halves in `rows`."""
+def weigh(
+    found: np.ndarray, tf: np.ndarray, rows: np.ndarray, width: int, weighting: int, values: np.ndarray, length: int = 1
+) -> None:
+    """Fills `values` for the features `found`. A feature's idf is the first of its `width` halves in `rows`.
+
+    `length` is the text's number of symbols.
+    """
     squares = 0.0
     for i in range(len(found)):
         feature = found[i]
@@ -53,10 +58,12 @@ def weigh(found: np.ndarray, tf: np.ndarray, rows: np.ndarray, width: int, weigh
             value = np.float32(times)
         else:
             value = half_at(rows, feature * width)
-            if weighting != BTC:
+            if weighting == LTC:
                 value *= _LOG_TF[times] if times < len(_LOG_TF) else np.float32(1 + np.log(times))
         values[i] = value
         squares += float(value * value)
+    if weighting == BTR:
+        squares = float(length)
     scale = np.float32(1 / np.sqrt(squares) if squares else 0)
     for i in range(len(found)):
         values[i] *= scale

@@ -80,7 +80,9 @@ def assemble(members: Members, fitted: dict[str, FittedTrack], run: Run) -> Bund
             used = {member for name in own for model in tracks[name].models.values() for member in model.members}
             groups[tracks[own[0]].group] = cohort.group(used)
         for input in (input for input in TEXT_INPUTS if TRACK_OF[(input,)] in own):
-            texts[input] = guards.fit_text_guard([cohort.data.samples[row].texts[input] for row in cohort.data.final])
+            samples = [cohort.data.samples[row] for row in cohort.data.common]
+            cased = bool(np.mean([sample.recased for sample in samples]) < 0.5)
+            texts[input] = guards.fit_text_guard([sample.texts[input] for sample in samples], cased)
         if "ivector" in own:
             vectors = _vectors(cohort, members)
     provenance = provenance_of(members.corpus.documents, run)

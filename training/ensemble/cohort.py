@@ -79,4 +79,5 @@ def _fit_cohort(tracks: list[str], data: TrainingSet, run: Run) -> Cohort:
     with threadpool_limits(spare, "blas"):
         fits = in_threads("fitting", lambda x: x.fit(data, features, run), longest_first, jobs_at_once(run.jobs))
     fitted = {learner.name: fit for learner, fit in zip(longest_first, fits, strict=True) if fit}
-    return Cohort(tracks, data, fitted, features.vocabularies)
+    own = {block: vocabulary for fit in fitted.values() for block, vocabulary in fit.vocabularies.items()}
+    return Cohort(tracks, data, fitted, features.vocabularies | own)

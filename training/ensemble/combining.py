@@ -1,7 +1,7 @@
 """Choosing a model's members and fitting its combiner, on their out-of-fold scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from firstlang.models.calibration.combiners import Combiner, Gaussians, Vote, tally
@@ -9,36 +9,12 @@ from firstlang.models.errors import FirstlangError
 from firstlang.models.sample import TRACKS
 from firstlang.training.data.corpus import Document, labelled_for
 from firstlang.training.data.splitting import balanced_folds, units
-from firstlang.training.ensemble import calibration, voting
+from firstlang.training.ensemble import calibration, normalising, voting
 from firstlang.training.ensemble.cohort import Cohort
+from firstlang.training.ensemble.held_out import HeldOut
+from firstlang.training.members.kinds import given_weights
 from firstlang.training.recipe import SingleSpec, Spec, StackSpec, VoteSpec
 from firstlang.training.run import Run
-
-
-@dataclass(frozen=True)
-class HeldOut:
-    members: tuple[str, ...]
-    rows: np.ndarray
-    scores: np.ndarray  # (rows, members, labels)
-    targets: np.ndarray
-    is_whole: np.ndarray  # the other rows are shortened copies
-
-    @classmethod
-    def of_members(cls, cohort: Cohort, members: tuple[str, ...]) -> "HeldOut":
-        """On the rows that all of them scored."""
-        data, scores = cohort.data, np.stack([cohort.fitted[name].held_scores for name in members], axis=1)
-        held = cls(members, data.held, scores, data.targets[data.held], data.whole[data.held])
-        return held.where(np.isfinite(scores).all(axis=(1, 2)))
-
-    @property
-    def whole(self) -> "HeldOut":
-        return self.where(self.is_whole)
-
-    def where(self, kept: np.ndarray) -> "HeldOut":
-        return HeldOut(self.members, self.rows[kept], self.scores[kept], self.targets[kept], self.is_whole[kept])
-
-    def of(self, places: Sequence[int]) -> "HeldOut":
-        return replace(self, members=tuple(self.members[i] for i in places), scores=self.scores[:, places])
 
 
 @dataclass(frozen=True)
@@ -51,17 +27,32 @@ class Combined:
     def by(cls, combiner: Combiner, held: HeldOut) -> "Combined":
         return cls(held, combiner, combiner.log_probabilities(held.scores))
 
+    def with_labels_alike(self) -> "Combined":
+        rows = self.held.labels_alike()
+        return Combined(self.held.where(rows), self.combiner, self.log_probabilities[rows])
+
 
 def combine(spec: Spec, held: HeldOut, cohort: Cohort, track: str, run: Run, dev: Sequence[Document]) -> Combined:
     if isinstance(spec, VoteSpec):
         return _vote(spec, held, cohort, track, run, dev)
     if isinstance(spec, SingleSpec) or spec.kind == "early":
-        best = held.of(voting.ranked_order(_electorate(_gaussians(held.whole), held.whole, weighted=False))[:1])
-        return Combined.by(_gaussians(best.whole), best)
+        electorate = _electorate(_gaussians(held.whole, cohort), held.whole, weighted=False)
+        best = held.of(voting.ranked_order(electorate)[:1])
+        return Combined.by(_gaussians(best.whole, cohort), best)
+    if cohort.data.for_strangers:
+        return Combined.by(_normalised(spec, held.whole, cohort, track, run), held)
     if isinstance(spec, StackSpec):
         return _stack(held, cohort.data.fold[held.rows])
     offsets = cohort.fitted[held.members[0]].offsets if len(held.members) == 1 else None
     return Combined.by(calibration.fit_softmax(held.whole.scores, held.whole.targets, offsets), held)
+
+
+def _normalised(spec: Spec, held: HeldOut, cohort: Cohort, track: str, run: Run) -> Combiner:
+    if not isinstance(spec, StackSpec):
+        return normalising.fit_normalised(held)
+    given, labels = given_weights(spec, track, run.recipe), cohort.data.people.labels
+    families = [[labels.index(label) for label in family if label in labels] for family in spec.families]
+    return normalising.fit_normalised(held, [given[name] for name in held.members if given], families)
 
 
 def _stack(held: HeldOut, folds: np.ndarray) -> Combined:
@@ -81,7 +72,7 @@ def _vote(spec: VoteSpec, held: HeldOut, cohort: Cohort, track: str, run: Run, d
     documents = [cohort.data.people.documents[i] for i in cohort.data.document[whole.rows]]
     if spec.judge == "dev" and not spec.voters:
         documents, judged = _on_dev(held.members, cohort, track, run, dev)
-    electorate = _electorate(_gaussians(whole), judged, spec.weighted)
+    electorate = _electorate(_gaussians(whole, cohort), judged, spec.weighted)
     if spec.voters:
         order = list(range(len(held.members)))
         selection = voting.Selection(order, electorate.accuracy_by_size(order), len(order))
@@ -90,9 +81,10 @@ def _vote(spec: VoteSpec, held: HeldOut, cohort: Cohort, track: str, run: Run, d
         selection = voting.select(electorate, spec.order, spec.size, first_half)
 
     voters = held.of(selection.order[: selection.size])
-    gaussians = _gaussians(voters.whole)
-    tallies = tally(np.exp(gaussians.of_each_member(voters.whole.scores)), spec.weighted)
-    temperature = calibration.fit_temperature(tallies, whole.targets)
+    gaussians = _gaussians(voters.whole, cohort)
+    counted = voters.whole.where(whole.labels_alike()) if cohort.data.for_strangers else voters.whole
+    tallies = tally(np.exp(gaussians.of_each_member(counted.scores)), spec.weighted)
+    temperature = calibration.fit_temperature(tallies, counted.targets)
     order_names = held.of(selection.order).members
     return Combined.by(Vote(gaussians, spec.weighted, temperature, order_names, tuple(selection.accuracies)), voters)
 
@@ -105,10 +97,13 @@ def _on_dev(
         raise FirstlangError(f"the recipe judges {track} votes on a dev set, and there is none; give one as `dev`")
     group = cohort.group(members)
     scores = [group.scores(run.preparation.prepare(d.sample.only(TRACKS[track])), members) for d in documents]
-    return documents, HeldOut(members, np.arange(len(targets)), np.array(scores), targets, np.ones(len(targets), bool))
+    rows, sources = np.arange(len(targets)), np.array([document.source for document in documents])
+    return documents, HeldOut(members, rows, np.array(scores), targets, np.ones(len(rows), bool), sources)
 
 
-def _gaussians(held: HeldOut) -> Gaussians:
+def _gaussians(held: HeldOut, cohort: Cohort) -> Gaussians:
+    if cohort.data.for_strangers:
+        return normalising.fit_normalised_gaussians(held)
     return calibration.fit_gaussians(held.scores, held.targets)
 
 

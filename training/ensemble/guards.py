@@ -15,7 +15,7 @@ SLACK = 0.8  # other prompts and other populations use more unknown words than t
 DEVIATIONS = 4.0
 
 
-def fit_text_guard(texts: Sequence[Text]) -> TextGuard:
+def fit_text_guard(texts: Sequence[Text], cased: bool) -> TextGuard:
     lengths = [text.words for text in texts]
     short_below = max(np.quantile(lengths, 0.05) / 2, min(10, np.median(lengths) / 2), 2)
     words = parse_space("bow1")
@@ -23,7 +23,7 @@ def fit_text_guard(texts: Sequence[Text]) -> TextGuard:
     as_if_unseen = TextGuard(0, fit_vocabulary(words, texts, 3, MOST_WORDS).keys, 0)
     shares = [as_if_unseen.known_share(text) for text in texts]
     keys = fit_vocabulary(words, texts, 2, MOST_WORDS).keys
-    return TextGuard(round(short_below), keys, SLACK * float(np.quantile(shares, 0.01)))
+    return TextGuard(round(short_below), keys, SLACK * float(np.quantile(shares, 0.01)), cased)
 
 
 def fit_vector_guard(vectors: np.ndarray, also_real: np.ndarray) -> VectorGuard:

@@ -4,21 +4,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from firstlang.models.bundle.contents import Model, Track, log_prior
+from firstlang.models.bundle.contents import Model, Track
 from firstlang.models.calibration.combiners import log_softmax
 from firstlang.models.calibration.uncertainty import LengthCurve, candidates
 from firstlang.models.members.names import Voter
 from firstlang.models.sample import IVECTOR, TRACKS
 from firstlang.training.data.corpus import Document
+from firstlang.training.data.readers.builtin import LEARNERS
 from firstlang.training.ensemble import calibration
 from firstlang.training.ensemble.cohort import Cohort
-from firstlang.training.ensemble.combining import Combined, HeldOut, combine
+from firstlang.training.ensemble.combining import Combined, combine
+from firstlang.training.ensemble.held_out import HeldOut
+from firstlang.training.ensemble.merging import merge
 from firstlang.training.evaluation import metrics
 from firstlang.training.features.training_set import TrainingSet
 from firstlang.training.members.kinds import learners_of
+from firstlang.training.recipe import StackSpec
 from firstlang.training.run import Run
 
 INNER = "the inner folds that also tuned the models, which flatters them; publish those of an evaluation"
+MODEL_WRITTEN = "model-written texts alone, so the figures and the probabilities say nothing of real people"
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,11 @@ def fit_track(cohort: Cohort, track: str, run: Run, dev: Sequence[Document] = ()
         return max(cohort.fitted[m].member.cost for m in models[name].members), models[name].figures.log_loss
 
     default = run.recipe.default if run.recipe.default in models else min(models, key=cost_then_loss)
-    return FittedTrack(Track(people.labels, people.counts, "+".join(cohort.tracks), models, default, INNER), fitted)
+    measured_by, group = MODEL_WRITTEN if set(people.sources) == {LEARNERS} else INNER, "+".join(cohort.tracks)
+    uniform = cohort.data.for_strangers
+    return FittedTrack(
+        Track(people.labels, people.counts, group, models, default, measured_by, uniform=uniform), fitted
+    )
 
 
 def _fit_model(name: str, cohort: Cohort, track: str, run: Run, dev: Sequence[Document]) -> FittedModel | None:
@@ -56,18 +65,22 @@ def _fit_model(name: str, cohort: Cohort, track: str, run: Run, dev: Sequence[Do
         return None
 
     combined = combine(spec, HeldOut.of_members(cohort, members), cohort, track, run, dev)
+    if data.for_strangers:
+        combined = combined.with_labels_alike()
     curve, log_p = calibrate_length(combined, data, TRACKS[track])
     held, probabilities = combined.held.whole, np.exp(log_p)
     thresholds = conformalise(probabilities, held.targets, per_label=run.recipe.coverage == "per_label")
     figures = metrics.figures(probabilities, candidates(probabilities, np.array(thresholds)), held.targets)
 
-    documents = [data.people.documents[i] for i in data.document[held.rows]]
-    return FittedModel(Model(held.members, combined.combiner, curve, thresholds, figures), documents, log_p)
+    model = Model(held.members, combined.combiner, curve, thresholds, figures)
+    if isinstance(spec, StackSpec) and spec.merge:
+        model = merge(model, f"{name}:{track}:merged", cohort)
+    return FittedModel(model, [data.people.documents[i] for i in data.document[held.rows]], log_p)
 
 
 def calibrate_length(combined: Combined, data: TrainingSet, inputs: tuple[str, ...]) -> tuple[LengthCurve, np.ndarray]:
     """The curve, and the whole documents' log probabilities under it."""
-    held, prior = combined.held, log_prior(data.people.counts)
+    held, prior = combined.held, data.log_prior
     log_ratios = combined.log_probabilities - prior
     lengths = np.array([data.samples[row].length(inputs) for row in held.rows])
     usual, floored = float(np.median(lengths[held.is_whole])), IVECTOR in inputs and len(inputs) > 1

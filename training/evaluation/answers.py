@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from firstlang.models.bundle.contents import Bundle, Figures
+from firstlang.models.bundle.contents import Bundle, Figures, Recall
 from firstlang.models.calibration.uncertainty import candidates
 from firstlang.models.errors import InputError
 from firstlang.models.inference.options import Options, wanted_labels
@@ -48,6 +48,18 @@ class Scored:
     @property
     def prior_figures(self) -> Figures:
         return metrics.figures(self.priors, candidates(self.priors, None), self.targets)
+
+    def recalls_by_source(self, model: str) -> dict[str, dict[str, Recall]]:
+        right = self.probabilities[model].argmax(axis=1) == self.targets
+        cells = [
+            (document.source, self.labels[target])
+            for document, target in zip(self.documents, self.targets, strict=True)
+        ]
+        hits = Counter(cell for cell, is_right in zip(cells, right, strict=True) if is_right)
+        found: dict[str, dict[str, Recall]] = {}
+        for (source, label), texts in sorted(Counter(cells).items()):
+            found.setdefault(source, {})[label] = Recall(hits[source, label], texts)
+        return found
 
     def confusion(self, model: str) -> np.ndarray:
         return metrics.confusion(self.probabilities[model].argmax(axis=1), self.targets, len(self.labels))

@@ -11,7 +11,9 @@ from firstlang.models.inference.options import Options
 from firstlang.models.members.member import Cost
 from firstlang.models.sample import Sample
 from firstlang.training.data.corpus import DEV, TEST, TRAIN, Corpus, Document
-from firstlang.training.data.splitting import Split, apart_from, assign_folds, splits_of
+from firstlang.training.data.readers.builtin import LEARNERS
+from firstlang.training.data.sources import splits_beside, trains_only
+from firstlang.training.data.splitting import Split, apart_from, assign_folds
 from firstlang.training.ensemble.assembly import Members, assemble, fit_bundle, fit_members, fit_tracks
 from firstlang.training.ensemble.stages import FittedTrack
 from firstlang.training.evaluation.answers import Scored, pool, score, warn_of_unknown_labels
@@ -66,7 +68,7 @@ def for_training(corpus: Corpus, run: Run) -> tuple[Corpus, list[Document]]:
 
 
 def on_folds(corpus: Corpus, run: Run, folds: int, options: Options) -> Evaluation:
-    splits, method = outer_splits(corpus.documents, folds, run.seed)
+    splits, method = outer_splits(corpus.documents, folds, run.seed, run.recipe.sources.train_only)
     results = []
     with task("outer folds", len(splits)) as advance:
         for split in splits:
@@ -79,15 +81,23 @@ def on_folds(corpus: Corpus, run: Run, folds: int, options: Options) -> Evaluati
     return Evaluation({FOLDS: {n: pool([r[n] for r in results if n in r]) for n in names}}, method, bundle)
 
 
-def outer_splits(documents: Sequence[Document], folds: int, seed: int) -> tuple[list[Split], str]:
-    given = [document.columns.get("fold", "") for document in documents]
-    if any(document.group for document in documents):
-        fold_of, source = assign_folds(documents, folds, seed), " of whole groups"
+def outer_splits(
+    documents: Sequence[Document], folds: int, seed: int, train_only: Sequence[str] = ()
+) -> tuple[list[Split], str]:
+    always_train = trains_only(documents, train_only)
+    tested = [document for document, apart in zip(documents, always_train, strict=True) if not apart]
+    if not tested:
+        raise FirstlangError(
+            f"nothing can be tested: these sources only train, as the model-written {LEARNERS} always does"
+        )
+    given = [document.columns.get("fold", "") for document in tested]
+    if len({document.group for document in tested} - {None}) > 1:
+        fold_of, source = assign_folds(tested, folds, seed), " of whole groups"
     elif all(given) and len(set(given)) == folds:
         fold_of, source = np.array(given), " from the corpus's fold column"
     else:
-        fold_of, source = assign_folds(documents, folds, seed), ""
-    splits = splits_of(documents, fold_of)
+        fold_of, source = assign_folds(tested, folds, seed), ""
+    splits = splits_beside(documents, always_train, lambda _: fold_of)
     if min(len(split.train) for split in splits) < 4:
         raise FirstlangError(
             "a fold leaves nothing to train on, once its authors and duplicates are dropped; "

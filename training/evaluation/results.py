@@ -3,6 +3,8 @@
 from dataclasses import asdict, astuple
 from typing import Any
 
+import numpy as np
+from firstlang.models.bundle.strangers import mean_recall
 from firstlang.training.data.corpus import DEV, TEST
 from firstlang.training.evaluation import metrics
 from firstlang.training.evaluation.answers import Scored
@@ -33,13 +35,16 @@ def _tracks_json(tracks: dict[str, Scored]) -> dict[str, Any]:
 def _scored_json(scored: Scored) -> dict[str, Any]:
     models: dict[str, dict[str, Any]] = {}
     for model, figures in scored.figures.items():
-        keys = ("precision", "recall", "f1", "documents")
+        keys: tuple[str, ...] = ("precision", "recall", "f1", "documents")
         languages = {row[0]: dict(zip(keys, row[1:], strict=True)) for row in language_rows(scored, model)[1:]}
         models[model] = {
             **asdict(figures),
             "languages": languages,
             "confusion": scored.confusion(model).tolist(),
         }
+        if rows := source_rows(scored, model)[1:]:
+            keys = ("documents", "accuracy", "mean_recall", "confidence", "coverage")
+            models[model]["sources"] = {source: dict(zip(keys, values, strict=True)) for source, *values in rows}
     for model, accuracy in scored.training_accuracy.items():
         models[model]["training_accuracy"] = accuracy
     head = {"documents": len(scored.documents), "default": scored.default, "labels": list(scored.labels)}
@@ -66,6 +71,21 @@ def language_rows(scored: Scored, model: str) -> Rows:
         ["Language", "Precision", "Recall", "F1", "Documents"],
         *([x, *values, n] for x, values, n in columns),
     ]
+
+
+def source_rows(scored: Scored, model: str) -> Rows:
+    """A row for each pooled corpus, where there are several."""
+    rows: Rows = [["Source", "Documents", "Accuracy", "Mean recall", "Confidence", "Coverage"]]
+    sources, probabilities = np.array([d.source for d in scored.documents]), scored.probabilities[model]
+    right, covered = (
+        probabilities.argmax(axis=1) == scored.targets,
+        scored.candidates[model][np.arange(len(sources)), scored.targets],
+    )
+    for source, by_label in scored.recalls_by_source(model).items() if len(set(sources)) > 1 else ():
+        own = sources == source
+        accuracy, confidence, coverage = (float(x[own].mean()) for x in (right, probabilities.max(axis=1), covered))
+        rows.append([source, int(own.sum()), accuracy, mean_recall(by_label), confidence, coverage])
+    return rows
 
 
 def table(evaluation: Evaluation, recipe: Recipe | None) -> tuple[Rows, str]:

@@ -7,6 +7,7 @@ from firstlang.models.errors import FirstlangError, InputError
 from firstlang.models.inference.options import Options
 from firstlang.models.inference.screening import check_sample
 from firstlang.training.data.corpus import DEV, TEST, Document
+from firstlang.training.data.readers.builtin import LEARNERS
 from firstlang.training.evaluation.answers import NO_LIMIT, score, warn_of_unknown_labels
 from firstlang.training.evaluation.held_out import Evaluation
 from firstlang.training.progress import warn
@@ -14,6 +15,8 @@ from firstlang.training.run import Run
 
 
 def evaluate_bundle(bundle: Bundle, documents: Sequence[Document], options: Options, run: Run) -> Evaluation:
+    if any(document.source == LEARNERS for document in documents):
+        raise FirstlangError(f"{LEARNERS} is model-written, so it is never a test set; name a corpus of real people")
     parts = {part: own for part in (DEV, TEST) if (own := [d for d in documents if d.part == part])}
     parts = parts or {"all": list(documents)}
     _check_against(bundle, [document for part in parts.values() for document in part])

@@ -6,6 +6,7 @@ from typing import Any
 
 from firstlang.models.bundle.contents import Bundle, Provenance
 from firstlang.models.inference.options import Options, Priors
+from firstlang.training.checks import check_run
 from firstlang.training.data.loading import CorpusOptions, load_corpus, load_for_bundle
 from firstlang.training.data.readers.table import Source
 from firstlang.training.ensemble.assembly import provenance_of
@@ -13,7 +14,6 @@ from firstlang.training.evaluation import results
 from firstlang.training.evaluation.audit import Audit, audit_corpus, audit_test_corpus
 from firstlang.training.evaluation.held_out import Evaluation, evaluate_recipe
 from firstlang.training.evaluation.saved_bundle import evaluate_bundle
-from firstlang.training.members.kinds import check_kinds
 from firstlang.training.progress import kept_warnings, warn
 from firstlang.training.run import Run
 
@@ -58,8 +58,8 @@ def run_study(sources: Sequence[Source], corpus_options: CorpusOptions, design: 
             evaluation = evaluate_bundle(design.bundle, documents, options, run)
             audits = audit_test_corpus(evaluation, run) if design.audit else {}
         else:
-            check_kinds(run.recipe)
             corpus = load_corpus(sources, corpus_options, design.dev)
+            check_run(corpus, run)
             documents = list(corpus.documents)
             evaluation = evaluate_recipe(corpus, run, design.folds, Options(priors=design.priors))
             audits = audit_corpus(corpus, run) if design.audit else {}

@@ -9,6 +9,7 @@ from firstlang.models.members.names import VECTOR, Block
 from firstlang.models.text.spaces import parse_space
 from firstlang.models.text.table import Vocabulary
 from firstlang.training.features.ngrams import fit_vocabulary, vectorise
+from firstlang.training.features.traces import traces_of, with_idf_of
 from firstlang.training.features.training_set import TrainingSet
 from firstlang.training.progress import warn
 from firstlang.training.recipe import Recipe
@@ -37,5 +38,10 @@ def build_features(blocks: Collection[Block], data: TrainingSet, run: Run) -> Fe
 
 def _ngrams(block: Block, data: TrainingSet, recipe: Recipe) -> tuple[Vocabulary, Any]:
     space, texts = parse_space(block.space), [sample.texts[block.input] for sample in data.samples]
-    vocabulary = fit_vocabulary(space, texts[: data.trainable], recipe.min_df, recipe.max_features, recipe.idf_offset)
+    counted = [texts[row] for row in data.common]
+    if recipe.bayes.traces and block.space in recipe.bayes.spaces:  # a trace's n-grams are kept, however rare
+        counted += traces_of(recipe.traces, data.people.labels).texts * recipe.min_df
+    vocabulary = fit_vocabulary(space, counted, recipe.min_df, recipe.max_features, recipe.idf_offset)
+    if len(counted) > len(data.common):
+        vocabulary = with_idf_of(space, vocabulary, counted[: len(data.common)], recipe.idf_offset)
     return vocabulary, vectorise(space, vocabulary, texts)

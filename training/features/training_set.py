@@ -6,13 +6,15 @@ from functools import cached_property
 
 import numpy as np
 from firstlang.models.audio.embedder import Embedder
+from firstlang.models.bundle.contents import log_prior
 from firstlang.models.errors import FirstlangError
 from firstlang.models.preparation import Preparation, PreparedSample
 from firstlang.models.sample import TEXT_INPUTS, Sample
 from firstlang.models.vectors import unit_length
 from firstlang.training.data.corpus import Document
 from firstlang.training.data.recordings import CROP_SECONDS
-from firstlang.training.data.splitting import Split, assign_folds, splits_of
+from firstlang.training.data.sources import splits_beside, trains_only
+from firstlang.training.data.splitting import Split, assign_folds
 from firstlang.training.run import Run
 
 MOST_SHORTENED = 2000
@@ -46,6 +48,16 @@ class TrainingSet:
     splits: list[Split]  # the inner folds, which all members share
     final: np.ndarray  # the rows that the saved members are fitted on
     fold: np.ndarray  # each row's inner fold
+    common: np.ndarray  # the rows that every member is fitted on, which give the vocabularies
+    for_strangers: bool = False  # some sources only train, so the models are normalised on the others
+
+    @property
+    def log_prior(self) -> np.ndarray:
+        return log_prior((1,) * len(self.people.labels) if self.for_strangers else self.people.counts)
+
+    def only_common(self) -> "TrainingSet":
+        """For a member that learns from the training-only sources alone: one fit then serves every fold."""
+        return replace(self, splits=[Split(self.common, self.held)], final=self.common) if self.for_strangers else self
 
     @cached_property
     def targets(self) -> np.ndarray:
@@ -76,9 +88,12 @@ def of_documents(people: People, inputs: tuple[str, ...], run: Run) -> TrainingS
     documents, preparation = people.documents, run.preparation
     samples = [document.sample.only(inputs) for document in documents]
     count, copied = len(samples), np.zeros(0, int)
-    fold_of, splits = _inner_splits(documents, run)
+    always_train = trains_only(documents, run.recipe.sources.train_only)
+    always_train &= not always_train.all()  # something has to calibrate
+    fold_of, splits = _inner_splits(documents, always_train, run)
     if set(inputs) & set(TEXT_INPUTS):
-        copied = np.sort(np.random.default_rng(run.seed).permutation(count)[:MOST_SHORTENED])
+        copied = np.sort(np.random.default_rng(run.seed).permutation(np.flatnonzero(~always_train))[:MOST_SHORTENED])
+    restricted = always_train.any() and run.recipe.sources.others_train is not None
     samples += [_shortened(documents[i], inputs, preparation) for i in copied]
     document = np.concatenate([np.arange(count), copied])
     return TrainingSet(
@@ -90,6 +105,8 @@ def of_documents(people: People, inputs: tuple[str, ...], run: Run) -> TrainingS
         splits=[Split(split.train, np.flatnonzero(np.isin(document, split.held))) for split in splits],
         final=np.arange(count),
         fold=fold_of[document],
+        common=np.flatnonzero(always_train) if restricted else np.arange(count),
+        for_strangers=bool(always_train.any()),
     )
 
 
@@ -101,7 +118,7 @@ def of_crops(people: People, embedder: Embedder, run: Run, only_half: int | None
     document, half, seconds, moments = map(np.array, zip(*crops, *halves, strict=True))
     is_crop = np.arange(len(half)) < len(crops)
     judged = ~is_crop | (np.diff(half, prepend=1) != 0)  # each half's first crop is its shortened copy
-    fold_of, splits = _inner_splits(people.documents, run)
+    fold_of, splits = _inner_splits(people.documents, np.zeros(len(people.documents), bool), run)
     vectors = unit_length(embedder.project(moments))
     return TrainingSet(
         people,
@@ -119,12 +136,18 @@ def of_crops(people: People, embedder: Embedder, run: Run, only_half: int | None
         ],
         final=np.flatnonzero(is_crop if only_half is None else is_crop & (half == only_half)),
         fold=fold_of[document],
+        common=np.arange(len(crops)),
     )
 
 
-def _inner_splits(documents: Sequence[Document], run: Run) -> tuple[np.ndarray, list[Split]]:
-    fold_of = assign_folds(documents, run.recipe.folds, run.seed)
-    splits = splits_of(documents, fold_of)
+def _inner_splits(documents: Sequence[Document], always_train: np.ndarray, run: Run) -> tuple[np.ndarray, list[Split]]:
+    def folds(tested: list[Document]) -> np.ndarray:
+        by_source = always_train.any() and len({document.source for document in tested}) > 1
+        return np.array([d.source for d in tested]) if by_source else assign_folds(tested, run.recipe.folds, run.seed)
+
+    splits, fold_of = splits_beside(documents, always_train, folds), np.full(len(documents), -1)
+    for fold, split in enumerate(splits):
+        fold_of[split.held] = fold
     if not all(len(split.train) for split in splits):
         raise FirstlangError(
             "a fold leaves nothing to train on: its authors or duplicates span the whole corpus; "

@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 from firstlang.models.members.member import Member
 from firstlang.models.members.names import Block
+from firstlang.models.text.table import Vocabulary
 from firstlang.training.features.matrices import Features
 from firstlang.training.features.training_set import TrainingSet
 from firstlang.training.run import Run
@@ -16,6 +17,7 @@ class Fitted:
     member: Member  # fitted on the final rows
     held_scores: np.ndarray  # (held rows, labels), each from a fit without its fold; NaN for a row that it skips
     weights: dict[Block, np.ndarray] = field(default_factory=dict)  # a linear member's (features, labels)
+    vocabularies: dict[Block, Vocabulary] = field(default_factory=dict)  # of its blocks that are not shared
     offsets: np.ndarray | None = None  # where set, a model of it alone adds these to a temperature and fits none
 
 

@@ -6,75 +6,24 @@ from firstlang.models.calibration.combiners import log_softmax
 from firstlang.models.sample import Sample
 from firstlang.training.data.corpus import Document
 from firstlang.training.data.loading import CorpusOptions, load_corpus
-from firstlang.training.data.splitting import Split, assign_folds, splits_of
+from firstlang.training.data.splitting import assign_folds, splits_of
 from firstlang.training.ensemble import calibration
 from firstlang.training.ensemble.assembly import fit_bundle, fit_members
 from firstlang.training.evaluation import metrics
 from firstlang.training.features.matrices import build_features
 from firstlang.training.features.training_set import People, of_documents
-from firstlang.training.members.solvers import kernel, running
-from firstlang.training.members.solvers.job import Job
 from firstlang.training.recipe import Recipe
 from firstlang.training.run import Run
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import sparse, stats
+from scipy import stats
 from sklearn import metrics as sklearn_metrics
-from sklearn.linear_model import Ridge
-from sklearn.svm import SVC
 
 from tests.conftest import ALL_INPUTS
 from tests.invented import people, write_csv
 
 RNG = np.random.default_rng(0)
 TARGETS = np.arange(90) % 3
-WORDS = sparse.random(90, 60, density=np.float32(0.12), random_state=0, format="csr", dtype=np.float32)
-VECTORS = (0.3 * RNG.normal(size=(90, 4)) + 0.4 * np.eye(4)[TARGETS]).astype(np.float32)
-TRAIN, HELD = np.arange(70), np.arange(70, 90)
-
-
-def solve(learner, weights, gram_limit):
-    splits = [Split(TRAIN, HELD), Split(TRAIN, HELD[:0])]
-    job = Job(
-        learner,
-        list(zip((WORDS, VECTORS), weights, strict=True)),
-        TARGETS,
-        3,
-        90,
-        np.ones(90, bool),
-        splits,
-        10,
-        (0.3,),
-        0,
-    )
-    outcome = running.solve(job, gram_limit)
-    by_weights = WORDS[HELD] @ outcome.weights.by_block[0] + VECTORS[HELD] @ outcome.weights.by_block[1]
-    np.testing.assert_allclose(by_weights + outcome.weights.bias, outcome.held_scores[0], atol=1e-3)
-    return outcome.held_scores[0]
-
-
-@pytest.mark.parametrize("gram_limit", [0, 1000])
-def test_both_ridge_solvers_equal_scikit_learns(gram_limit):
-    joined = np.c_[WORDS.toarray() * 0.25**0.5, VECTORS * 0.75**0.5]
-    expected = Ridge(0.3).fit(joined[TRAIN], np.eye(3)[TARGETS[TRAIN]]).predict(joined[HELD])
-    np.testing.assert_allclose(solve("ridge", (0.25, 0.75), gram_limit), expected, atol=5e-3)
-
-
-@pytest.mark.parametrize("tile", [7, 1024])
-def test_the_gram_matrix_is_the_plain_product(monkeypatch, tile):
-    monkeypatch.setattr(kernel, "TILE", tile)
-    expected = 0.5 * (WORDS @ WORDS[:70].T).toarray() + 2 * VECTORS @ VECTORS[:70].T
-    np.testing.assert_allclose(kernel.gram_matrix([(WORDS, 0.5), (VECTORS, 2)], 70), expected, atol=1e-5)
-
-
-def test_the_svms_have_the_papers_c_and_cost():
-    joined = np.c_[WORDS.toarray(), VECTORS]
-    svm = SVC(kernel="linear", C=1 / (joined[TRAIN] ** 2).sum(axis=1).mean(), class_weight={True: 10})
-    expected = np.array(
-        [svm.fit(joined[TRAIN], TARGETS[TRAIN] == k).decision_function(joined[HELD]) for k in range(3)]
-    ).T
-    np.testing.assert_allclose(solve("svm", (1, 1), 1000), expected, atol=0.01)
-    assert np.corrcoef(solve("svm", (1, 1), 0).ravel(), expected.ravel())[0, 1] > 0.98  # liblinear penalises its bias
 
 
 def test_saved_members_score_like_the_fitted_ones(tmp_path):

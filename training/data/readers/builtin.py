@@ -1,6 +1,5 @@
 """The corpus that ships with firstlang. It is model-written, so it trains and is never a test."""
 
-import csv
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,9 +19,3 @@ def read(name: str) -> list[Document]:
     return [
         replace(d, where=f"{LEARNERS}, {d.id}", source=LEARNERS) for d in read_table(FOLDER / "essays.csv", Columns())
     ]
-
-
-def read_traces(path: Path = FOLDER / "traces.csv") -> list[tuple[str, str]]:
-    """(first language, a fragment typical of it)."""
-    with path.open(encoding="utf-8", newline="") as file:
-        return [(row["l1"], row["fragment"]) for row in csv.DictReader(file)]

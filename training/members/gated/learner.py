@@ -35,7 +35,7 @@ class GatedLearner(Learner):
         require_extra("neural", f'the model "{self.model}"')
         network, stopping = self._fit(data, data.final, run)
         scores = np.full((len(data.samples), len(data.people.labels)), np.nan)
-        if self.every_fold:
+        if self.every_fold or data.for_strangers:
             for split in data.splits:
                 own = network if np.array_equal(split.train, data.final) else self._fit(data, split.train, run)[0]
                 scores[split.held] = own.score_each(data.strings(self.input, split.held))
