@@ -2,6 +2,8 @@
 
 import importlib.util
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,9 @@ EXTRAS = {
     "audio": ("av", "torch", "transformers"),
     "dask": ("distributed",),
 }
+HUB_SECONDS = 4
+HUB_PAUSE_SECONDS = 30
+_next_try: dict[str, float] = {}
 
 
 def has_extra(extra: str) -> bool:
@@ -46,23 +51,52 @@ def device() -> Any:
 
 def load(loader: str, name: str, **options: Any) -> Any:
     """`transformers.<loader>` for a pinned model, from FIRSTLANG_ENCODER_DIR if that is set, else the hub."""
+    if name not in REVISIONS:
+        raise UnavailableError(f'the encoder "{name}" is unknown; choose from {", ".join(REVISIONS)}')
+    short_name = name.split("/")[-1]
+    folder = os.environ.get("FIRSTLANG_ENCODER_DIR")
+    try:
+        if folder:
+            return _whole(loader, Path(folder).resolve() / short_name, local_files_only=True, **options)
+        with suppress(Exception):  # what is already downloaded needs no network
+            return _whole(loader, name, revision=REVISIONS[name], local_files_only=True, **options)
+        _reach_hub(name)
+        return _whole(loader, name, revision=REVISIONS[name], **options)
+    except Exception as error:  # each library under transformers has errors of its own for a damaged file
+        fault = "is missing or incomplete in FIRSTLANG_ENCODER_DIR" if folder else "can't be had from huggingface.co"
+        raise UnavailableError(
+            f"the encoder {name} {fault}. On a machine with a connection, run "
+            f"`hf download {name} --revision {REVISIONS[name]} --local-dir encoders/{short_name}`, "
+            "then set FIRSTLANG_ENCODER_DIR to a whole copy of that encoders folder"
+        ) from error
+
+
+def _whole(loader: str, source: str | Path, **options: Any) -> Any:
+    """transformers makes up for missing files in silence: with random weights, or with an empty vocabulary."""
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    if name not in REVISIONS:
-        raise UnavailableError(f'the encoder "{name}" is unknown; choose from {", ".join(REVISIONS)}')
-    short_name = name.split("/")[-1]
     from_pretrained = getattr(transformers, loader).from_pretrained
-    folder = os.environ.get("FIRSTLANG_ENCODER_DIR")
+    if "Model" in loader:
+        model, report = from_pretrained(source, output_loading_info=True, **options)
+        if missing := [key for key in report["missing_keys"] if not key.startswith("pooler.")]:  # which nothing reads
+            raise ValueError(f"{len(missing)} weights are missing")
+        return model
+    loaded = from_pretrained(source, **options)
+    if "Tokenizer" in loader and len(loaded) < transformers.AutoConfig.from_pretrained(source, **options).vocab_size:
+        raise ValueError("the vocabulary is smaller than the model's")
+    return loaded
+
+
+def _reach_hub(name: str) -> None:
+    """One short try, and none for a while after it fails: a download would retry for half a minute."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    if time.monotonic() < _next_try.get(name, 0):
+        raise ConnectionError("the hub did not answer a moment ago")
     try:
-        if folder:
-            return from_pretrained(Path(folder).resolve() / short_name, local_files_only=True, **options)
-        return from_pretrained(name, revision=REVISIONS[name], **options)
-    except (OSError, ValueError) as error:
-        source = "FIRSTLANG_ENCODER_DIR" if folder else "huggingface.co"
-        raise UnavailableError(
-            f"the encoder {name} could not be loaded from {source}. On a machine with a connection, run "
-            f"`hf download {name} --revision {REVISIONS[name]} --local-dir encoders/{short_name}`, "
-            "then set FIRSTLANG_ENCODER_DIR to that encoders folder"
-        ) from error
+        get_hf_file_metadata(hf_hub_url(name, "config.json", revision=REVISIONS[name]), timeout=HUB_SECONDS)
+    except Exception:
+        _next_try[name] = time.monotonic() + HUB_PAUSE_SECONDS
+        raise
