@@ -4,17 +4,22 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
 from firstlang.app import openapi
-from firstlang.app.http import problems
+from firstlang.app.http.dispatching import Dispatching, Prefixing
+from firstlang.app.http.problems import problem_response
 from firstlang.app.routes import about, audio, predict
+from firstlang.app.server.gate import Gate
 from firstlang.app.service import Service
-from firstlang.app.settings import Settings
+from firstlang.app.settings import Settings, served_bundle
 from firstlang.app.telemetry.logs import log
-from firstlang.app.telemetry.observing import Observing
+from firstlang.app.telemetry.metrics import retire
+from firstlang.app.telemetry.observing import Observer, Observing
 from firstlang.models.bundle.card import CAUTION
-from firstlang.models.bundle.storage import STARTER, load_bundle
+from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from threadpoolctl import threadpool_limits
 
@@ -23,28 +28,36 @@ STARTER_NOTICE = "Serving the starter bundle, which is for non-commercial use; -
 
 def create_app(settings: Settings) -> FastAPI:
     """Returns once the bundle is checked and warm."""
-    service = Service(load_bundle(settings.bundle or STARTER), settings)
+    service = Service(served_bundle(settings), settings)
 
     @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
         notice = {} if settings.bundle else {"notice": STARTER_NOTICE}
         log("ready", bundle=service.bundle.name, pid=os.getpid(), **notice)
-        yield
-        service.metrics.retire()
+        yield {"gate": Gate(service.quick, app.state.quick_paths, settings.root_path, observer)}
+        retire(os.getpid())
 
-    app = FastAPI(
+    app = FastAPIOffline(
         title="firstlang",
         version=version("firstlang"),
         description=f"Tells a person's first language from their English. {CAUTION}",
         lifespan=lifespan,
         redoc_url=None,
+        static_url="/docs/static",
+        swagger_ui_parameters={"validatorUrl": None},
+        exception_handlers={HTTPException: lambda _, error: problem_response(error)},
+        generate_unique_id_function=lambda route: route.path.strip("/").replace("/", "_"),
     )
-    problems.add_handlers(app)
+    app.state.quick_paths = set()
     for routes in (predict, audio, about):
         routes.add_routes(app, service)
     openapi.describe(app.openapi(), service)
     paths = {"/", *app.openapi()["paths"]}
-    app.add_middleware(Observing, metrics=service.metrics, routes=paths, log_requests=settings.log_requests)
+    observer = Observer(service.metrics, paths, settings.log_requests)
+    app.add_middleware(Dispatching, routes=app.routes)
+    app.add_middleware(Observing, observer=observer)
+    if settings.root_path:
+        app.add_middleware(Prefixing, prefix=settings.root_path, routes=paths)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,

@@ -1,5 +1,6 @@
 """The bodies of requests and replies."""
 
+from itertools import islice
 from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
@@ -11,6 +12,8 @@ from firstlang.models.prediction import Prediction
 from firstlang.models.sample import Sample
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
+MOST_LABELS = 1000
+MOST_FIELDS = 32  # more than any route has, so that some of them are unknown
 Number = Annotated[float, Field(allow_inf_nan=False)]
 Essay = Field(validation_alias=AliasChoices("text", "essay"), description="An essay; `essay` is another name for it.")
 
@@ -80,8 +83,15 @@ Body = TypeVar("Body", bound=BaseModel)
 
 
 def validated(kind: type[Body], content: Any, strict: bool = True) -> Body:
-    if isinstance(content, dict) and "text" in content and "essay" in content:
-        raise InputError("essay", "is another name for text; send one of them")
+    if isinstance(content, dict):
+        if "text" in content and "essay" in content:
+            raise InputError("essay", "is another name for text; send one of them")
+        # pydantic describes every fault that it finds, so it is never shown thousands.
+        for name in ("languages", "priors"):
+            if isinstance(content.get(name), list | dict) and len(content[name]) > MOST_LABELS:
+                raise InputError(name, f"has over {MOST_LABELS:,} entries; name each label once")
+        if len(content) > MOST_FIELDS:
+            content = dict(islice(content.items(), MOST_FIELDS))
     try:
         return kind.model_validate(content, strict=strict)
     except ValidationError as error:

@@ -3,11 +3,15 @@
 import difflib
 import json
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from firstlang.models.audio.decoding import MAX_BYTES, MAX_SECONDS
-from firstlang.models.errors import FirstlangError
+from firstlang.models.bundle.contents import Bundle
+from firstlang.models.bundle.storage import STARTER, load_bundle
+from firstlang.models.errors import FirstlangError, InputError
+from firstlang.models.inference.options import prior_weights
 from firstlang.models.sample import MAX_CHARACTERS
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -23,6 +27,7 @@ class Settings(BaseSettings):
     bundle: Path | None = None
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
+    root_path: str = ""
     workers: Positive = 1
     threads: Positive | None = None
     priors: Annotated[Literal["uniform"] | dict[str, float] | None, NoDecode] = None
@@ -56,6 +61,14 @@ class Settings(BaseSettings):
     def _from_json(cls, value: Any) -> Any:
         return json.loads(value) if isinstance(value, str) and value.startswith("{") else value
 
+    @field_validator("root_path")
+    @classmethod
+    def _as_prefix(cls, value: str) -> str:
+        prefix = f"/{value.strip('/')}".rstrip("/")
+        if not re.fullmatch(r"(/[\w.~-]+)*", prefix, re.ASCII):
+            raise ValueError("must be a path such as /firstlang, of letters, digits and . _ ~ -")
+        return prefix
+
 
 def load_settings() -> Settings:
     known = [PREFIX + name.upper() for name in (*Settings.model_fields, *READ_ELSEWHERE)]
@@ -68,3 +81,14 @@ def load_settings() -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         raise FirstlangError(f"{PREFIX}{str(first['loc'][0]).upper()}: {first['msg']}") from None
+
+
+def served_bundle(settings: Settings) -> Bundle:
+    """The bundle that the settings name, once they are known to suit it."""
+    bundle = load_bundle(settings.bundle or STARTER)
+    try:
+        if settings.priors is not None:
+            prior_weights(settings.priors, bundle.labels, bundle.labels)
+    except InputError as error:
+        raise FirstlangError(f"{PREFIX}PRIORS: {error.problem}") from None
+    return bundle

@@ -7,16 +7,18 @@ import re
 import socket
 import subprocess
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 import httpx
 import psutil
 
 HOST = "127.0.0.1"
 START_SECONDS = 180
+ANSWER_SECONDS = 60
 _LENGTH = re.compile(rb"content-length: (\d+)")
 
 
@@ -32,6 +34,13 @@ class Server:
 
     def megabytes(self) -> float:
         return self.process.memory_info().rss / 1e6
+
+    def workers(self) -> list[psutil.Process]:
+        found = []
+        for child in self.process.children():
+            with suppress(psutil.NoSuchProcess):
+                found += [child] * ("spawn_main" in " ".join(child.cmdline()))
+        return found
 
 
 @contextmanager
@@ -65,45 +74,101 @@ class Tally:
     seconds: list[float] = field(default_factory=list)  # of each 200
 
 
+def head(length: int, route: str = "essay") -> bytes:
+    lines = f"POST /predict/{route} HTTP/1.1", "Host: localhost", "Content-Type: application/json"
+    return "\r\n".join([*lines, f"Content-Length: {length}", "", ""]).encode()
+
+
 def posts(texts: Sequence[str], **options: object) -> list[bytes]:
-    head = "POST /predict/essay HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length:"
-    bodies = [json.dumps({"text": text, **options}) for text in texts]
-    return [f"{head} {len(body)}\r\n\r\n{body}".encode() for body in bodies]
+    bodies = [json.dumps({"text": text, **options}).encode() for text in texts]
+    return [head(len(body)) + body for body in bodies]
+
+
+def closing(requests: Sequence[bytes]) -> list[bytes]:
+    """The same requests, each on a new connection."""
+    return [request.replace(b"\r\n", b"\r\nConnection: close\r\n", 1) for request in requests]
 
 
 async def load(port: int, requests: Sequence[bytes], connections: int, seconds: float, rate: float = 0) -> Tally:
-    """Each connection waits for its answer. With a `rate`, they also share a timetable of requests a second."""
-    tally, start = Tally(), time.perf_counter()
+    """A connection has one request out at a time. With a `rate`, free ones send that many a second between them."""
+    run = _Run(port, requests, rate, seconds)
+    for _ in range(connections):
+        run.connect()
+    while run.clients:
+        await asyncio.sleep(0.002 if rate else 0.01)
+        run.send_what_is_due()
+    return run.tally
 
-    async def client(number: int) -> None:
-        writer = None
-        while (now := time.perf_counter()) < start + seconds:
-            if rate:
-                await asyncio.sleep(start + number / rate - now)
+
+class _Run:
+    """Callbacks and no coroutine for each request, since the load shares its cores with the server."""
+
+    def __init__(self, port: int, requests: Sequence[bytes], rate: float, seconds: float) -> None:
+        self.port, self.requests, self.rate, self.tally = port, requests, rate, Tally()
+        self.start = time.perf_counter()
+        self.end = self.start + seconds
+        self.sent = 0
+        self.clients: set[_Client] = set()
+        self.free: deque[_Client] = deque()
+
+    def connect(self) -> None:
+        async def opening() -> None:
             try:
-                if fresh := writer is None:
-                    reader, writer = await asyncio.open_connection(HOST, port)
+                await asyncio.get_running_loop().create_connection(lambda: client, HOST, self.port)
             except OSError:
-                tally.outcomes["refused"] += 1
-                return
-            sent = time.perf_counter()
-            try:
-                writer.write(requests[number % len(requests)])
-                head = await reader.readuntil(b"\r\n\r\n")
-                await reader.readexactly(int(_LENGTH.findall(head)[0]))
-            except (OSError, asyncio.IncompleteReadError) as error:
-                # The kernel resets a connection that is still in its queue when the last listener closes.
-                tally.outcomes["reset" if fresh and isinstance(error, OSError) else "lost"] += 1
-                head = b"connection: close"
-            else:
-                tally.outcomes[status := int(head[9:12])] += 1
-                tally.seconds += [time.perf_counter() - sent] * (status == 200)
-            if b"connection: close" in head:
-                writer.close()
-                writer = None
-            number += connections
-        if writer:
-            writer.close()
+                self.tally.outcomes["refused"] += 1
+                self.clients.remove(client)
 
-    await asyncio.gather(*map(client, range(connections)))
-    return tally
+        if time.perf_counter() < self.end:
+            self.clients.add(client := _Client(self))
+            client.opening = asyncio.create_task(opening())
+
+    def send_what_is_due(self) -> None:
+        now = time.perf_counter()
+        while self.free and (now > self.end or not self.rate or self.sent <= (now - self.start) * self.rate):
+            client = self.free.popleft()
+            if now > self.end or client.transport.is_closing():
+                client.transport.close()
+            else:
+                client.asked = now
+                client.transport.write(self.requests[self.sent % len(self.requests)])
+                self.sent += 1
+        if now > self.end + ANSWER_SECONDS:
+            raise TimeoutError(f"{len(self.clients)} connections got no answer")
+
+
+class _Client(asyncio.Protocol):
+    opening: asyncio.Task
+    transport: asyncio.Transport
+
+    def __init__(self, run: _Run) -> None:
+        self.run, self.reply, self.asked, self.fresh = run, b"", 0.0, True
+
+    def connection_made(self, transport: Any) -> None:
+        self.transport = transport
+        self._set_free()
+
+    def data_received(self, data: bytes) -> None:
+        header, whole, body = (reply := self.reply + data).partition(b"\r\n\r\n")
+        if not whole or len(body) < int(_LENGTH.findall(header)[0]):
+            self.reply = reply
+            return
+        self.run.tally.outcomes[status := int(header[9:12])] += 1
+        if status == 200:
+            self.run.tally.seconds.append(time.perf_counter() - self.asked)
+        self.reply, self.asked, self.fresh = b"", 0.0, False
+        if b"connection: close" in header:
+            self.transport.close()
+        else:
+            self._set_free()
+
+    def connection_lost(self, error: Exception | None) -> None:
+        if self.asked:  # the kernel resets a connection that is still in its queue when the last listener closes
+            self.run.tally.outcomes["reset" if self.fresh and error else "lost"] += 1
+        self.run.connect()
+        self.run.clients.remove(self)
+
+    def _set_free(self) -> None:
+        self.run.free.append(self)
+        if not self.run.rate:
+            self.run.send_what_is_due()

@@ -6,64 +6,133 @@ from collections.abc import AsyncGenerator, Awaitable
 from typing import Any, TypeVar
 
 from fastapi import Request
+from firstlang.app.http.census import Census
 from firstlang.app.settings import Settings
 from firstlang.models.errors import InputError, LimitError
 from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser
-from starlette.requests import ClientDisconnect
 
 Result = TypeVar("Result")
 FIELD_BYTES = 4  # for each character that a text may have
+SMALL_BYTES = 131_072  # a body up to this size can do no harm, whatever it holds
+ITEM_PARTS, ITEM_NUMBERS = 64, 1024  # room in one input, besides the bundle's labels and vector
 
 
-async def read_json(request: Request, settings: Settings) -> Any:
-    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if media_type != "application/json" and not media_type.endswith("+json"):
-        raise HTTPException(415, "Add the header Content-Type: application/json.")
+class Bodies:
+    """A body that is still arriving has no place in a queue, so the memory of large ones is bounded here."""
 
-    async def read() -> bytes:
-        limit = settings.max_body_bytes
-        return b"".join([chunk async for chunk in _counted(request, limit, "body", limit)])
+    def __init__(self, settings: Settings, labels: int, vector_length: int) -> None:
+        self.settings = settings
+        self.item_parts = ITEM_PARTS + 2 * labels  # `languages` and `priors` may each name them all
+        self.item_commas = self.item_parts + ITEM_NUMBERS + vector_length
+        self.free_bytes = settings.max_waiting_slow * (settings.max_body_bytes + settings.max_audio_bytes)
 
-    body = await _in_time(read(), settings)
+
+class Body:
+    """`with Body(...)` lasts until the request is answered, since its bytes are held that long."""
+
+    def __init__(self, bodies: Bodies, request: Request) -> None:
+        self._bodies, self._settings, self._request = bodies, bodies.settings, request
+        self._size = self._held = 0
+
+    def __enter__(self) -> "Body":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._bodies.free_bytes += self._held
+
+    async def json(self, items: int) -> bytearray:
+        """Unparsed, and with no more values than so many inputs can have."""
+        media_type = self._request.headers.get("content-type", "").partition(";")[0].strip().lower()
+        if media_type != "application/json" and not media_type.endswith("+json"):
+            raise HTTPException(415, "Add the header Content-Type: application/json.")
+        return await self._in_time(self._json(items))
+
+    async def _json(self, items: int) -> bytearray:
+        body, census, limit = bytearray(), None, self._settings.max_body_bytes
+        parts, commas = (items + 1) * self._bodies.item_parts, (items + 1) * self._bodies.item_commas
+        async for chunk in self._chunks(limit, "body", limit):
+            body += chunk
+            if len(body) <= SMALL_BYTES:
+                continue
+            if census is None:
+                census, chunk = Census(bytes(body[:4])), bytes(body)
+            if not census.within(chunk, parts, commas):
+                if items == 1:
+                    raise InputError("body", "has far more values than this route takes; see its fields in /docs")
+                raise InputError("items", f"has far more values than the limit of {items:,} items; split the batch")
+        return body
+
+    async def upload(self, field: str = "audio") -> tuple[bytes, dict[str, Any]]:
+        """The file, and the form's other fields that are filled in."""
+        headers, settings, example = self._request.headers, self._settings, f"curl -F {field}=@FILE"
+        if not headers.get("content-type", "").lower().startswith("multipart/form-data"):
+            raise HTTPException(415, f"Send multipart/form-data, as in {example}.")
+        field_bytes = FIELD_BYTES * settings.max_characters + 1024
+        stream = self._chunks(settings.max_audio_bytes + 3 * field_bytes, field, settings.max_audio_bytes)
+        # A field may come as a file, which keeps its line ends as they are.
+        parser = MultiPartParser(headers, stream, max_files=16, max_fields=100, max_part_size=field_bytes)
+        try:
+            form = await self._in_time(parser.parse())
+        except (MultiPartException, ValueError) as error:
+            cause = f" {error.message}" if isinstance(error, MultiPartException) else ""
+            limit = f"A text may have {settings.max_characters:,} characters."
+            raise HTTPException(400, f"The form can't be read.{cause} {limit}") from None
+        try:
+            parts = [(name, part if isinstance(part, str) else await part.read()) for name, part in form.multi_items()]
+        finally:
+            await form.close()
+        files = [value for name, value in parts if name == field]
+        if len(files) != 1 or isinstance(files[0], str):
+            raise InputError(field, f"send one, as a file, as in {example}")
+        return files[0], _fields([(name, value) for name, value in parts if name != field and value], field_bytes)
+
+    async def _chunks(self, most: int, field: str, stated: int) -> AsyncGenerator[bytes, None]:
+        declared = self._request.headers.get("content-length", "")
+        if not declared.isdecimal() or int(declared) <= most:
+            async for chunk in self._request.stream():
+                self._size += len(chunk)
+                if self._size > most:
+                    break
+                if self._size > SMALL_BYTES:
+                    self._hold(len(chunk))
+                yield chunk
+            else:
+                return
+        raise LimitError(field, f"is over the limit of {stated:,} bytes; send less at a time")
+
+    def _hold(self, size: int) -> None:
+        if size > self._bodies.free_bytes:
+            raise HTTPException(503, "Too many large bodies are arriving; try again shortly.", {"Retry-After": "5"})
+        self._bodies.free_bytes -= size
+        self._held += size
+
+    async def _in_time(self, reading: Awaitable[Result]) -> Result:
+        seconds = self._settings.upload_seconds
+        try:
+            async with asyncio.timeout(seconds):
+                return await reading
+        except TimeoutError:
+            raise HTTPException(408, f"The body did not arrive within {seconds:g} seconds.") from None
+
+
+def parsed(body: bytearray) -> Any:
     try:
         return json.loads(body)
     except json.JSONDecodeError as error:
-        raise HTTPException(
-            400, f"The body is not JSON: {error.msg}, line {error.lineno} column {error.colno}."
-        ) from None
+        where = f"line {error.lineno} column {error.colno}"
+        raise HTTPException(400, f"The body is not JSON: {error.msg}, {where}.") from None
     except UnicodeDecodeError:
         raise HTTPException(400, "The body is not UTF-8; encode it as that.") from None
     except (RecursionError, ValueError):
         raise HTTPException(400, "The body is nested too deeply, or holds a number that is too long.") from None
 
 
-async def read_upload(request: Request, settings: Settings) -> tuple[bytes, dict[str, Any]]:
-    """The recording, and the form's other fields that are filled in."""
-    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-        raise HTTPException(415, "Send multipart/form-data, as in curl -F audio=@recording.wav.")
-    field_bytes = FIELD_BYTES * settings.max_characters + 1024
-    stream = _counted(request, settings.max_audio_bytes + 3 * field_bytes, "audio", settings.max_audio_bytes)
-    parser = MultiPartParser(request.headers, stream, max_files=3, max_fields=100, max_part_size=field_bytes)
-    try:
-        form = await _in_time(parser.parse(), settings)
-    except (MultiPartException, ValueError) as error:
-        cause = f" {error.message}" if isinstance(error, MultiPartException) else ""
-        limit = f"A text may have {settings.max_characters:,} characters."
-        raise HTTPException(400, f"The form can't be read.{cause} {limit}") from None
-    try:
-        parts = [(name, value if isinstance(value, str) else await value.read()) for name, value in form.multi_items()]
-    finally:
-        await form.close()
-    recordings = [value for name, value in parts if name == "audio"]
-    if len(recordings) != 1 or isinstance(recordings[0], str):
-        raise InputError("audio", "send one recording as a file, as in curl -F audio=@recording.wav")
-    return recordings[0], _fields([(name, value) for name, value in parts if name != "audio" and value])
-
-
-def _fields(parts: list[tuple[str, str | bytes]]) -> dict[str, Any]:
+def _fields(parts: list[tuple[str, str | bytes]], text_bytes: int) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for name, value in parts:
+        if len(value) > (most := min(text_bytes, SMALL_BYTES) if name in ("priors", "languages") else text_bytes):
+            raise InputError(name[:40], f"is over the limit of {most:,} bytes; send less")
         try:
             text = value if isinstance(value, str) else value.decode()
             if name in ("priors", "languages") and text.startswith(("{", "[")):
@@ -75,23 +144,3 @@ def _fields(parts: list[tuple[str, str | bytes]]) -> dict[str, Any]:
         except (ValueError, RecursionError):
             raise InputError(name[:40], "is not UTF-8, or not the JSON that it starts as") from None
     return fields
-
-
-async def _counted(request: Request, most: int, field: str, stated: int) -> AsyncGenerator[bytes, None]:
-    declared, size = request.headers.get("content-length", ""), 0
-    if not declared.isdecimal() or int(declared) <= most:
-        async for chunk in request.stream():
-            if (size := size + len(chunk)) > most:
-                break
-            yield chunk
-        else:
-            return
-    raise LimitError(field, f"is over the limit of {stated:,} bytes; send less at a time")
-
-
-async def _in_time(reading: Awaitable[Result], settings: Settings) -> Result:
-    try:
-        async with asyncio.timeout(settings.upload_seconds):
-            return await reading
-    except (TimeoutError, ClientDisconnect):
-        raise HTTPException(408, f"The body did not arrive within {settings.upload_seconds:g} seconds.") from None

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Response
 from firstlang.models.errors import FirstlangError, InputError, LimitError
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 PROBLEM_JSON = "application/problem+json"
 MOST_LISTED = 5
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _DETAILS = {
     404: "There is no such route; /docs lists them.",
     405: "This route takes another method; see /docs.",
@@ -31,7 +32,7 @@ def json_response(
     media_type: str = "application/json",
     headers: Mapping[str, str] | None = None,
 ) -> Response:
-    return Response(json.dumps(content, separators=(",", ":")), status, headers, media_type)
+    return Response(_encode(content), status, headers, media_type)
 
 
 def problem(status: int, detail: str, field: str | None = None) -> dict[str, Any]:
@@ -60,13 +61,9 @@ def _field(location: tuple[int | str, ...]) -> str:
     return "".join(steps).removeprefix(".") or "body"
 
 
-def add_handlers(app: FastAPI) -> None:
-    @app.exception_handler(FirstlangError)
-    async def _mistake(_: Request, error: FirstlangError) -> Response:
-        document = problem_of(error)
-        return json_response(document, document["status"], PROBLEM_JSON)
-
-    @app.exception_handler(HTTPException)
-    async def _refusal(_: Request, error: HTTPException) -> Response:
-        document = problem(error.status_code, _DETAILS.get(error.status_code, error.detail))
-        return json_response(document, error.status_code, PROBLEM_JSON, error.headers)
+def problem_response(error: FirstlangError | HTTPException) -> Response:
+    if isinstance(error, FirstlangError):
+        document, headers = problem_of(error), None
+    else:
+        document, headers = problem(error.status_code, _DETAILS.get(error.status_code, error.detail)), error.headers
+    return json_response(document, document["status"], PROBLEM_JSON, headers)

@@ -1,5 +1,6 @@
 """The routes that describe the service: its bundle, its health, its metrics and its page."""
 
+import mimetypes
 from pathlib import Path
 
 from fastapi import FastAPI, Response
@@ -46,6 +47,9 @@ def add_routes(app: FastAPI, service: Service) -> None:
     async def page() -> FileResponse:
         return FileResponse(PAGE / "index.html", headers={"Content-Security-Policy": POLICY})
 
+    # Windows takes types from its registry, where a script is often text/plain, which browsers won't run.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app.mount("/page", StaticFiles(directory=PAGE))
 
 

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
-from firstlang.app.http.bodies import read_upload
-from firstlang.app.http.problems import json_response
+from fastapi import FastAPI
+from firstlang.app.routes.posting import add_upload_route
 from firstlang.app.schemas import AudioFields, validated
 from firstlang.app.service import Service
 from firstlang.models.audio.decoding import decode
@@ -16,27 +15,16 @@ from firstlang.models.sample import Sample
 def add_routes(app: FastAPI, service: Service) -> None:
     settings, bundle = service.settings, service.bundle
 
-    def predict(recording: bytes, fields: AudioFields) -> dict[str, Any]:
+    def predict(recording: bytes, form: dict[str, Any]) -> dict[str, Any]:
+        fields = validated(AudioFields, form, strict=False)
         samples = decode(recording, settings.max_audio_bytes, settings.max_audio_seconds)
         return service.predict(with_recording(bundle, Sample(fields.text, fields.transcript), samples), fields)
 
-    def vector_of(recording: bytes) -> dict[str, Any]:
+    def vector_of(recording: bytes, form: dict[str, Any]) -> dict[str, Any]:
+        if form:
+            raise InputError(next(iter(form))[:40], "is not a field of this route; send the audio alone")
         sample = embed(bundle, decode(recording, settings.max_audio_bytes, settings.max_audio_seconds))
         return {"ivector": sample.ivector.tolist(), "extractor": sample.extractor}  # type: ignore[union-attr]
 
-    async def predict_audio(request: Request) -> Response:
-        service.authorise(request)
-        with service.audio:
-            recording, fields = await read_upload(request, settings)
-            return json_response(await service.audio.run(predict, recording, validated(AudioFields, fields, False)))
-
-    async def embed_audio(request: Request) -> Response:
-        service.authorise(request)
-        with service.audio:
-            recording, fields = await read_upload(request, settings)
-            if fields:
-                raise InputError(next(iter(fields))[:40], "is not a field of this route; send the audio alone")
-            return json_response(await service.audio.run(vector_of, recording))
-
-    app.add_route("/predict/audio", predict_audio, ["POST"])
-    app.add_route("/embed/audio", embed_audio, ["POST"])
+    add_upload_route(app, service, "/predict/audio", "audio", service.audio, predict)
+    add_upload_route(app, service, "/embed/audio", "audio", service.audio, vector_of)

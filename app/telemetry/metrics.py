@@ -45,7 +45,8 @@ class Metrics:
 
     def count_request(self, route: str, status: int, seconds: float) -> None:
         self._requests(route, status).inc()
-        self._latency(route).observe(seconds)
+        if status != 503:  # a flood of instant refusals would make an overloaded server look quick
+            self._latency(route).observe(seconds)
 
     def count_prediction(self, sample: Sample, prediction: Prediction) -> None:
         self._predictions(prediction.track, prediction.model).inc()
@@ -65,7 +66,8 @@ class Metrics:
         multiprocess.MultiProcessCollector(workers)
         return generate_latest(workers)
 
-    def retire(self) -> None:
-        """Withdraws this worker's gauge; its counts stay."""
-        if os.environ.get(SHARED_FOLDER):
-            multiprocess.mark_process_dead(os.getpid())
+
+def retire(worker: int) -> None:
+    """Withdraws the gauge of the worker with this process id; its counts stay."""
+    if os.environ.get(SHARED_FOLDER):
+        multiprocess.mark_process_dead(worker)

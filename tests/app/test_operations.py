@@ -1,7 +1,7 @@
 import asyncio
 import json
-import signal
-import threading
+import mimetypes
+import re
 
 import httpx
 import pytest
@@ -10,42 +10,15 @@ from firstlang.app.factory import create_app
 from firstlang.app.settings import Settings, load_settings
 from firstlang.models.errors import FirstlangError
 from firstlang.models.inference.predictor import Predictor
-from prometheus_client.parser import text_string_to_metric_families
 
-from benchmarks.data import FIRSTLANG
-from benchmarks.load import load, posts, running
 from tests.conftest import client_for
 
 GUARDED = ["/predict/essay", "/predict/speech/batch", "/predict/fusion", "/predict/audio", "/embed/audio"]
 
 
-def metric(text, name):
-    return sum(s.value for family in text_string_to_metric_families(text) for s in family.samples if s.name == name)
-
-
 def asynchronous(bundle, **values):
     app = create_app(Settings(bundle=bundle, log_requests=False, **values))
     return httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
-
-
-@pytest.mark.parametrize(("explain", "essay_status"), [(False, 503), (True, 200)])
-def test_a_full_queue_gives_503_and_slow_work_starves_nothing(essay_folder, monkeypatch, explain, essay_status):
-    gate, predict = threading.Event(), Predictor.predict
-    monkeypatch.setattr(Predictor, "predict", lambda p, s, o: (s.text == "free" or gate.wait(30)) and predict(p, s, o))
-
-    async def scenario():
-        client = asynchronous(essay_folder, max_waiting=20, max_waiting_slow=20)
-        body = {"text": "long essay " * 50, "explain": explain}
-        sent = [asyncio.create_task(client.post("/predict/essay", json=body)) for _ in range(21)]
-        (refused,), waiting = await asyncio.wait(sent, return_when=asyncio.FIRST_COMPLETED)
-        assert (refused.result().status_code, "retry-after" in refused.result().headers) == (503, True)
-        assert (await client.get("/health/live")).status_code == 200
-        assert (await client.post("/predict/essay", json={"text": "free"})).status_code == essay_status
-        gate.set()
-        assert [reply.status_code for reply in await asyncio.gather(*waiting)] == [200] * 20
-        assert (await client.post("/predict/essay", json=body)).status_code == 200
-
-    asyncio.run(scenario())
 
 
 @pytest.mark.parametrize(
@@ -67,7 +40,7 @@ def test_an_endless_body_is_refused_as_it_arrives(essay_folder, route, content_t
     assert (reply.status_code, megabytes <= most) == (413, True)
 
 
-def test_a_body_that_stalls_gives_its_place_up(essay_folder):
+def test_a_body_that_stalls_is_given_up(essay_folder):
     async def stalled():
         yield b"{"
         await asyncio.sleep(60)
@@ -121,6 +94,7 @@ def test_logs_have_a_request_id_and_no_text(essay_folder, capsys, monkeypatch):
         ("FIRSTLANG_WORKERS", "0", "FIRSTLANG_WORKERS: .*greater than 0"),
         ("FIRSTLANG_API_KEYS", " , ", "lists nothing"),
         ("FIRSTLANG_PRIORS", "{oops", "FIRSTLANG_PRIORS"),
+        ("FIRSTLANG_ROOT_PATH", "https://school.example/l1", "FIRSTLANG_ROOT_PATH: .*such as /firstlang"),
     ],
 )
 def test_a_bad_setting_stops_start_up(monkeypatch, name, value, message):
@@ -137,27 +111,26 @@ def test_the_servers_priors_are_the_default(essay_folder):
     ] == pytest.approx(1 / 3)
 
 
-def test_two_workers_share_metrics_and_lose_nothing_in_a_restart_or_a_stop(essay_folder, stranger):
-    with running([*FIRSTLANG, "serve", "--bundle", str(essay_folder), "--workers", "2"]) as server:
-        for _ in range(10):
-            httpx.post(f"{server.url}/predict/essay", json={"text": "ok"})
-        for scrape in (httpx.get(f"{server.url}/metrics").text for _ in range(6)):
-            names = ("predictions_total", "warnings_total", "confidence_count", "input_characters_count", "bundle_info")
-            assert [metric(scrape, f"firstlang_{name}") for name in names] == [10, 10, 10, 10, 1]
+@pytest.mark.parametrize("sent", ["", "/tools/l1"], ids=["stripped", "kept"])
+def test_everything_works_under_a_root_path(essay_folder, sent):
+    client = client_for(essay_folder, root_path="tools/l1/")
+    assert client.post(f"{sent}/predict/essay", json={"text": "ok"}).status_code == 200
+    assert {client.get(sent + path).status_code for path in ("/", "/page/main.js", "/models", "/health/live")} == {200}
+    assert client.get(f"{sent}/openapi.json").json()["servers"] == [{"url": "/tools/l1"}]
+    links = re.findall(r"""(?:src=|href=|url: )["']([^"']+)""", client.get(f"{sent}/docs").text)
+    assert len(links) == 4
+    assert all(link.startswith("/tools/l1/") for link in links)  # so none is on a CDN
+    assert {client.get(sent + link.removeprefix("/tools/l1")).status_code for link in links} == {200}
+    assert 'route="/predict/essay",status="200"} 1' in client.get(f"{sent}/metrics").text
+    assert client.get("/tools/l1", follow_redirects=False).headers["location"].endswith("/tools/l1/")
 
-        async def under_load(action):
-            loading = asyncio.create_task(load(server.port, posts([stranger["text"]]), 4, 2, rate=200))
-            await asyncio.sleep(0.2)
-            action()
-            return (await loading).outcomes
 
-        workers = [child for child in server.process.children() if "spawn_main" in " ".join(child.cmdline())]
-        outcomes = asyncio.run(under_load(lambda: server.process.send_signal(signal.SIGHUP)))
-        for _ in range(60):
-            if not any(worker.is_running() for worker in workers):
-                break
-            outcomes += asyncio.run(under_load(lambda: None))
-        assert [worker.is_running() for worker in workers] == [False, False]
-        assert set(outcomes) == {200}
-        outcomes = asyncio.run(under_load(server.process.terminate))
-        assert (outcomes[200] > 0, outcomes["lost"]) == (True, 0)
+def test_a_root_path_may_begin_like_a_route(essay_folder):
+    client = client_for(essay_folder, root_path="/predict")
+    for path in ("/predict/essay", "/predict/predict/essay"):
+        assert client.post(path, json={"text": "ok"}).status_code == 200
+
+
+def test_scripts_have_their_type_whatever_the_system_says(essay_folder):
+    mimetypes.add_type("text/plain", ".js")
+    assert client_for(essay_folder).get("/page/main.js").headers["content-type"].startswith("text/javascript")

@@ -1,0 +1,1 @@
+"""What `firstlang serve` adds to uvicorn: its connections, its workers, and refusals that cost little."""
