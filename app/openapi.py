@@ -38,58 +38,58 @@ REFUSALS = {
 
 
 def describe(document: dict[str, Any], service: Service) -> None:
-    kinds = [(kind.__name__, "validation", TypeAdapter(kind)) for kind in (*REQUESTS.values(), BatchRequest, *REPLIES)]
-    _, definitions = TypeAdapter.json_schemas(kinds, ref_template="#/components/schemas/{model}")  # type: ignore[arg-type]
     schemas = document["components"]["schemas"]
-    schemas.update(definitions["$defs"])
-    batch = schemas.pop("BatchRequest")
-    id = {"id": schemas["Failed"]["properties"]["id"]}
-    answers = {"type": "array", "items": {"anyOf": [_extended(schemas["Prediction"], id), _ref("Failed")]}}
-    batch_reply = {"type": "object", "required": ["items"], "properties": {"items": answers}}
-
+    schemas.update(_schemas(service.settings.max_batch))
     paths = {}
     for track, kind in REQUESTS.items():
         example = _example(track, service)
-        items = {
-            "type": "array",
-            "items": _extended(schemas[kind.__name__], id),
-            "maxItems": service.settings.max_batch,
-        }
-        one = {"application/json": {"schema": _ref(kind.__name__), "example": example}}
-        many = {
-            "application/json": {
-                "schema": _extended(batch, {"items": items}),
-                "example": {"items": [{"id": "a", **example}]},
-            }
-        }
-        paths[f"/predict/{track}"] = _operation(SUMMARIES[track], one, _ref("Prediction"))
-        paths[f"/predict/{track}/batch"] = _operation("The same for many; a bad item fails alone", many, batch_reply)
+        one, many = _json(kind.__name__, example), _json(f"{track.title()}Batch", {"items": [{"id": "a", **example}]})
+        paths[f"/predict/{track}"] = _operation(SUMMARIES[track], one, "Prediction")
+        paths[f"/predict/{track}/batch"] = _operation("The same for many; a bad item fails alone", many, "Answers")
 
-    form = {
-        "type": "object",
-        "required": ["audio"],
-        "properties": {"audio": {"type": "string", "format": "binary"}},
-    }
-    fields = {
-        name: {"type": "string", "default": ""} for name in ("text", "transcript", "model", "languages", "priors")
-    }
-    with_fields = _extended(form, {**fields, "explain": {"type": "boolean", "default": False}})
-    paths["/predict/audio"] = _operation(
-        "From a recording", {"multipart/form-data": {"schema": with_fields}}, _ref("Prediction")
-    )
-    paths["/embed/audio"] = _operation(
-        "A recording's vector", {"multipart/form-data": {"schema": form}}, _ref("Embedding")
-    )
+    text = {"type": "string", "default": ""}  # an empty field counts as absent; without a default, /docs sends "string"
+    fields = dict.fromkeys(("text", "transcript", "model", "languages", "priors"), text)
+    form = _form("audio", **fields, explain={"type": "boolean", "default": False})
+    paths["/predict/audio"] = _operation("From a recording", form, "Prediction")
+    paths["/embed/audio"] = _operation("A recording's vector", _form("audio"), "Embedding")
 
     if service.settings.api_keys:
         document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     for path, operation in paths.items():
         operation["operationId"] = path[1:].replace("/", "_")
         operation["security"] = [{"key": []}] if service.settings.api_keys else []
-    document["paths"] = {
-        **{path: {"post": operation} for path, operation in paths.items()},
-        **document["paths"],
-    }
+    document["paths"] = {**{path: {"post": operation} for path, operation in paths.items()}, **document["paths"]}
+
+
+def _schemas(max_batch: int) -> dict[str, Any]:
+    """Every object has a name, which a generated client gives to its class."""
+    kinds = [(kind.__name__, "validation", TypeAdapter(kind)) for kind in (*REQUESTS.values(), BatchRequest, *REPLIES)]
+    _, definitions = TypeAdapter.json_schemas(kinds, ref_template="#/components/schemas/{model}")  # type: ignore[arg-type]
+    schemas = definitions["$defs"]
+    for schema in schemas.values():
+        for field in schema["properties"].values():
+            field.pop("default", None)  # a generated client would send it, and an item's would override its batch's
+
+    def extend(name: str, base: dict[str, Any], **properties: Any) -> None:
+        schemas[name] = {**base, "title": name, "properties": {**base["properties"], **properties}}
+
+    batch, id = schemas.pop("BatchRequest"), schemas["Failed"]["properties"]["id"]
+    for track, kind in REQUESTS.items():
+        extend(item := f"{track.title()}Item", schemas[kind.__name__], id=id)
+        extend(f"{track.title()}Batch", batch, items={"type": "array", "items": _ref(item), "maxItems": max_batch})
+    extend("Answered", schemas["Prediction"], id=id)
+    answers = {"type": "array", "items": {"oneOf": [_ref("Answered"), _ref("Failed")]}}
+    schemas["Answers"] = {"title": "Answers", "type": "object", "required": ["items"], "properties": {"items": answers}}
+    return schemas
+
+
+def _json(schema: str, example: dict[str, Any]) -> dict[str, Any]:
+    return {"application/json": {"schema": _ref(schema), "example": example}}
+
+
+def _form(file: str, **fields: Any) -> dict[str, Any]:
+    properties = {file: {"type": "string", "format": "binary"}, **fields}
+    return {"multipart/form-data": {"schema": {"type": "object", "required": [file], "properties": properties}}}
 
 
 def _example(track: str, service: Service) -> dict[str, Any]:
@@ -104,8 +104,8 @@ def _example(track: str, service: Service) -> dict[str, Any]:
     return example
 
 
-def _operation(summary: str, content: dict[str, Any], reply: dict[str, Any]) -> dict[str, Any]:
-    responses = {"200": {"description": "The answer", "content": {"application/json": {"schema": reply}}}}
+def _operation(summary: str, content: dict[str, Any], reply: str) -> dict[str, Any]:
+    responses = {"200": {"description": "The answer", "content": {"application/json": {"schema": _ref(reply)}}}}
     for status, meaning in REFUSALS.items():
         responses[str(status)] = {
             "description": meaning,
@@ -113,10 +113,6 @@ def _operation(summary: str, content: dict[str, Any], reply: dict[str, Any]) -> 
         }
     body = {"required": True, "content": content}
     return {"summary": summary, "tags": ["predict"], "requestBody": body, "responses": responses}
-
-
-def _extended(schema: dict[str, Any], properties: dict[str, Any]) -> dict[str, Any]:
-    return {**schema, "properties": {**schema["properties"], **properties}}
 
 
 def _ref(name: str) -> dict[str, str]:

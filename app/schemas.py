@@ -130,6 +130,7 @@ class BundleInfo(BaseModel):
     bundle: str
     starter: bool
     labels: list[str]
+    codes: dict[str, str] = Field(description="BCP 47 tags, for the labels that name a language.")
     tracks: dict[str, TrackInfo]
     ivector_length: int | None
     extractor: str | None

@@ -9,12 +9,14 @@ from fastapi import Request
 from firstlang.app.http.census import Census
 from firstlang.app.settings import Settings
 from firstlang.models.errors import InputError, LimitError
+from python_multipart.multipart import parse_options_header
 from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser
 
 Result = TypeVar("Result")
 FIELD_BYTES = 4  # for each character that a text may have
 SMALL_BYTES = 131_072  # a body up to this size can do no harm, whatever it holds
+LONGEST_PATH = 260  # a nameless part that is no longer is a file's name, sent without curl's @
 ITEM_PARTS, ITEM_NUMBERS = 64, 1024  # room in one input, besides the bundle's labels and vector
 
 
@@ -71,7 +73,8 @@ class Body:
         field_bytes = FIELD_BYTES * settings.max_characters + 1024
         stream = self._chunks(settings.max_audio_bytes + 3 * field_bytes, field, settings.max_audio_bytes)
         # A field may come as a file, which keeps its line ends as they are.
-        parser = MultiPartParser(headers, stream, max_files=16, max_fields=100, max_part_size=field_bytes)
+        parser = _Form(headers, stream, max_files=16, max_fields=100, max_part_size=field_bytes)
+        parser.file_field = field.encode()
         try:
             form = await self._in_time(parser.parse())
         except (MultiPartException, ValueError) as error:
@@ -83,7 +86,7 @@ class Body:
         finally:
             await form.close()
         files = [value for name, value in parts if name == field]
-        if len(files) != 1 or isinstance(files[0], str):
+        if len(files) != 1 or isinstance(files[0], str) or (parser.nameless and len(files[0]) <= LONGEST_PATH):
             raise InputError(field, f"send one, as a file, as in {example}")
         return files[0], _fields([(name, value) for name, value in parts if name != field and value], field_bytes)
 
@@ -114,6 +117,20 @@ class Body:
                 return await reading
         except TimeoutError:
             raise HTTPException(408, f"The body did not arrive within {seconds:g} seconds.") from None
+
+
+class _Form(MultiPartParser):
+    """Takes the file as one even without a file name, which generated clients leave out."""
+
+    file_field = b""
+    nameless = False
+
+    def on_headers_finished(self) -> None:
+        _, options = parse_options_header(self._current_part.content_disposition)
+        if options.get(b"name") == self.file_field and b"filename" not in options:
+            self._current_part.content_disposition = b'form-data; name="%b"; filename=""' % self.file_field
+            self.nameless = True
+        super().on_headers_finished()
 
 
 def parsed(body: bytearray) -> Any:

@@ -7,6 +7,7 @@ from fastapi import FastAPI, Response
 from fastapi.responses import FileResponse
 from firstlang.app.schemas import BundleInfo, Health, TrackInfo
 from firstlang.app.service import Service
+from firstlang.models.codes import codes_of
 from firstlang.models.sample import TRACKS
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.staticfiles import StaticFiles
@@ -71,6 +72,7 @@ def _info(service: Service) -> BundleInfo:
         bundle=bundle.name,
         starter=service.settings.bundle is None,
         labels=list(bundle.labels),
+        codes=codes_of(bundle.labels),
         tracks=tracks,
         ivector_length=vectors.length if vectors else None,
         extractor=vectors.extractor if vectors else None,

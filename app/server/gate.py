@@ -37,4 +37,4 @@ class Gate:
         if own is not self._own:  # the date, once a second
             lines = b"".join(b"%b: %b\r\n" % header for header in (*own, *self._reply.raw_headers))
             self._own, self._head = own, b"HTTP/1.1 503 Service Unavailable\r\n" + lines
-        return b"%bx-request-id: %b\r\n\r\n%b" % (self._head, request_id.encode(), self._reply.body)
+        return b"%bx-request-id: %b\r\n\r\n%b" % (self._head, request_id.encode(), bytes(self._reply.body))

@@ -38,6 +38,7 @@ def test_the_reply_has_the_contracts_fields(client, stranger):
         "probabilities",
         "candidates",
         "warnings",
+        "codes",
     ]
     assert (answer["track"], answer["model"], answer["inputs_used"]) == ("essay", "vote", ["text"])
     assert list(answer["probabilities"]) == ["Polish", "German"]
@@ -170,6 +171,7 @@ def test_models_describes_the_bundle(client):
     info = client.get("/models").json()
     assert list(info["tracks"]) == ["essay", "transcript", "ivector", "speech", "fusion"]
     assert (info["ivector_length"], info["extractor"], info["starter"]) == (DIMENSION, "lab", False)
+    assert info["codes"] == {"German": "de", "Polish": "pl", "Spanish": "es"}
     assert "early" in info["tracks"]["fusion"]["models"]
 
 
