@@ -2,39 +2,36 @@
 
 import numpy as np
 from firstlang.training.data.splitting import Split
-from firstlang.training.ensemble.calibration import fit_softmax, mean_loss
-from firstlang.training.members.solvers.job import Job, Outcome, from_dual
+from firstlang.training.members.solvers.job import Job, Weights
 from firstlang.training.members.solvers.kernel import among, gram_matrix
 from scipy import linalg
 from sklearn.svm import _libsvm
 
-ROWS_TO_CHOOSE_BY = 2000  # held-out rows that settle a ridge's penalty
 ROUGH_FROM = 3000  # documents; past it an SVM stops at a looser tolerance, in half the time
 
 
-def solve_on_gram(job: Job) -> Outcome:
-    gram = gram_matrix(job.blocks, job.trainable)
-    room = np.empty(job.trainable**2, np.float32 if job.learner == "ridge" else np.float64)
-    *folds, final = job.splits
+class GramSolver:
+    def __init__(self, job: Job) -> None:
+        self.job, self.gram = job, gram_matrix(job.blocks, job.trainable)
+        self.room = np.empty(job.trainable**2, np.float32 if job.learner == "ridge" else np.float64)
 
-    def fit(rows: np.ndarray, penalty: float) -> tuple[np.ndarray, np.ndarray]:
-        kernel, targets = among(gram, rows, room), job.targets[rows]
+    def held_scores(self, split: Split, penalty: float) -> np.ndarray:
+        duals, bias = self._fit(split.train, penalty)
+        return self.gram[split.held] @ duals[: self.job.trainable] + bias
+
+    def final_weights(self, rows: np.ndarray, penalty: float) -> Weights:
+        duals, bias = self._fit(rows, penalty)
+        return Weights([np.float32(weight) * (matrix.T @ duals) for matrix, weight in self.job.blocks], bias)
+
+    def _fit(self, rows: np.ndarray, penalty: float) -> tuple[np.ndarray, np.ndarray]:
+        """The duals of all the job's rows, and the bias."""
+        job, kernel = self.job, among(self.gram, rows, self.room)
+        duals = np.zeros((len(job.targets), job.labels), np.float32)
         if job.learner == "ridge":
-            return ridge(kernel, job.ridge_targets(rows), penalty)
-        return one_against_the_rest(kernel, targets, job.labels, job.cost)
-
-    def held_scores(split: Split, penalty: float) -> np.ndarray:
-        spread = np.zeros((job.trainable, job.labels), np.float32)
-        spread[split.train], bias = fit(split.train, penalty)
-        return gram[split.held] @ spread + bias
-
-    penalty, scores = job.penalties[0], list[np.ndarray]()
-    if job.learner == "ridge" and len(job.penalties) > 1:
-        enough = np.searchsorted(np.cumsum([job.whole[split.held].sum() for split in folds]), ROWS_TO_CHOOSE_BY) + 1
-        tried = {p: [held_scores(split, p) for split in folds[:enough]] for p in job.penalties}
-        penalty, scores = min(tried.items(), key=lambda item: _loss(job, np.concatenate(item[1])))
-    scores += [held_scores(split, penalty) for split in folds[len(scores) :]]
-    return Outcome(scores, from_dual(job, final.train, *fit(final.train, penalty)))
+            duals[rows], bias = ridge(kernel, job.ridge_targets(rows), penalty)
+        else:
+            duals[rows], bias = one_against_the_rest(kernel, job.targets[rows], job.labels, job.cost)
+        return duals, bias
 
 
 def ridge(kernel: np.ndarray, wanted: np.ndarray, penalty: float) -> tuple[np.ndarray, np.ndarray]:
@@ -71,9 +68,3 @@ def one_against_the_rest(
         )
         dual[support, label], bias[label] = -coefficients[0], -intercept[0]  # libsvm's positive side is label 0
     return dual, bias
-
-
-def _loss(job: Job, scores: np.ndarray) -> float:
-    held = np.concatenate([split.held for split in job.splits])[: len(scores)]
-    scores, targets = scores[job.whole[held], None], job.targets[held][job.whole[held]]
-    return mean_loss(fit_softmax(scores, targets).log_probabilities(scores), targets)

@@ -35,10 +35,3 @@ class Weights:
 class Outcome:
     held_scores: list[np.ndarray]  # for each split that holds rows out
     weights: Weights
-
-
-def from_dual(job: Job, rows: np.ndarray, dual: np.ndarray, bias: np.ndarray) -> Weights:
-    """A kernel solution, (rows, labels), as weights on the features."""
-    spread = np.zeros((len(job.targets), job.labels), np.float32)
-    spread[rows] = dual
-    return Weights([np.float32(weight) * (matrix.T @ spread) for matrix, weight in job.blocks], bias)

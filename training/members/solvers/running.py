@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-import sklearn
 from firstlang.models.errors import FirstlangError
 from firstlang.models.pretrained import require_extra
-from firstlang.training.members.solvers.gram import solve_on_gram
+from firstlang.training.members.solvers.descent import DescentSolver
+from firstlang.training.members.solvers.folds import fit_splits
+from firstlang.training.members.solvers.gram import GramSolver
 from firstlang.training.members.solvers.job import Job, Outcome
-from firstlang.training.members.solvers.primal import solve_on_features
 
 WAIT_FOR_WORKERS = 30  # seconds
 _client: ContextVar[Any] = ContextVar("client", default=None)
@@ -30,8 +30,7 @@ def jobs_at_once(jobs: int) -> int:
 
 def _solve(job: Job, gram_limit: int) -> Outcome:
     small = job.trainable <= gram_limit
-    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-        return solve_on_gram(job) if small and job.learner != "baseline" else solve_on_features(job)
+    return fit_splits(job, GramSolver(job) if small and job.learner != "baseline" else DescentSolver(job))
 
 
 @contextmanager

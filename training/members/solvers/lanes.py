@@ -1,0 +1,143 @@
+"""A sparse row against the weights of 16 labels at once: a feature's weights are one vector and one cache line."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from firstlang.models.text.compiling import compiled
+from llvmlite import ir
+from numba import carray, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+from scipy import sparse
+
+LANES = 16
+AHEAD = 32  # features; how early their weights are asked for, so that the cache misses overlap
+_INT = ir.IntType(32)
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_LAYOUT = np.dtype([(name, int) for name in ("starts", "features", "values", "first")] + [("weight", np.float32)], True)
+
+
+class Rows:
+    """Blocks side by side, without a copy. `layout` holds their addresses, and is good while this object lives."""
+
+    def __init__(self, blocks: Sequence[tuple[Any, float]]) -> None:
+        self._arrays = [_csr_arrays(matrix) for matrix, _ in blocks]
+        self.bounds = np.cumsum([0, *(matrix.shape[1] for matrix, _ in blocks)])
+        self.layout = np.array(
+            [
+                (*(array.ctypes.data for array in arrays), first, weight)
+                for arrays, first, (_, weight) in zip(self._arrays, self.bounds, blocks, strict=False)
+            ],
+            _LAYOUT,
+        )
+
+    def zero_weights(self) -> np.ndarray:
+        """(features, LANES), starting on a cache line."""
+        room = np.zeros((self.bounds[-1] + 1) * LANES, np.float32)
+        start = -room.ctypes.data // room.itemsize % LANES
+        return room[start : start + self.bounds[-1] * LANES].reshape(-1, LANES)
+
+
+def _csr_arrays(matrix: Any) -> tuple[np.ndarray, ...]:
+    if sparse.issparse(matrix):
+        matrix = matrix.tocsr()
+        arrays = matrix.indptr, matrix.indices, matrix.data
+    else:
+        rows, columns = matrix.shape
+        arrays = np.arange(rows + 1) * columns, np.tile(np.arange(columns, dtype=np.int32), rows), matrix.ravel()
+    return tuple(map(np.ascontiguousarray, arrays, (np.int64, np.int32, np.float32)))
+
+
+@compiled
+def multiply(layout: np.ndarray, row: int, weights: np.ndarray, scores: np.ndarray) -> None:
+    """`scores[:] = row @ weights`"""
+    scores[:] = 0
+    for block in layout:
+        features, values = _entries(block, row)
+        _gather(weights[block.first :], features, values, scores)
+
+
+@compiled
+def add(layout: np.ndarray, row: int, weights: np.ndarray, steps: np.ndarray, scaled: np.ndarray) -> None:
+    """`weights += outer(row, steps)`, each block times its weight. `scaled` is room for LANES numbers."""
+    for block in layout:
+        for lane in range(LANES):
+            scaled[lane] = block.weight * steps[lane]
+        features, values = _entries(block, row)
+        _scatter(weights[block.first :], features, values, scaled)
+
+
+@compiled
+def squared_lengths(layout: np.ndarray, rows: int) -> np.ndarray:
+    lengths = np.zeros(rows)
+    for block in layout:
+        for row in range(rows):
+            values = _entries(block, row)[1]
+            lengths[row] += block.weight * np.dot(values, values)
+    return lengths
+
+
+@compiled
+def _entries(block: Any, row: int) -> tuple[np.ndarray, np.ndarray]:
+    starts = carray(_pointer(block.starts), row + 2, np.int64)
+    start, end = starts[row], starts[row + 1]
+    features, values = carray(_pointer(block.features), end, np.uint32), carray(_pointer(block.values), end, np.float32)
+    return features[start:], values[start:]
+
+
+@intrinsic
+def _pointer(_: Any, address: Any) -> Any:
+    return types.voidptr(address), lambda _, builder, __, arguments: builder.inttoptr(arguments[0], cgutils.voidptr_t)
+
+
+@intrinsic
+def _gather(_: Any, weights: Any, features: Any, values: Any, sums: Any) -> Any:
+    """`sums += values @ weights[features]`"""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        size, weights_of, value_of, sums = _operands(context, builder, signature, arguments)
+        total = cgutils.alloca_once_value(builder, builder.load(sums, align=4))
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+        last = builder.sub(size, size.type(1))
+        with cgutils.for_range(builder, size) as loop:
+            later = builder.add(loop.index, size.type(AHEAD))
+            later = builder.select(builder.icmp_signed("<", later, last), later, last)
+            builder.call(prefetch, [builder.bitcast(weights_of(later), cgutils.voidptr_t), _INT(0), _INT(3), _INT(1)])
+            product = builder.fmul(builder.load(weights_of(loop.index), align=4), value_of(loop.index))
+            builder.store(builder.fadd(builder.load(total), product), total)
+        builder.store(builder.load(total), sums, align=4)
+
+    return types.void(weights, features, values, sums), generate
+
+
+@intrinsic
+def _scatter(_: Any, weights: Any, features: Any, values: Any, steps: Any) -> Any:
+    """`weights[features] += outer(values, steps)`"""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        size, weights_of, value_of, steps = _operands(context, builder, signature, arguments)
+        steps = builder.load(steps, align=4)
+        with cgutils.for_range(builder, size) as loop:
+            target, product = weights_of(loop.index), builder.fmul(steps, value_of(loop.index))
+            builder.store(builder.fadd(builder.load(target, align=4), product), target, align=4)
+
+    return types.void(weights, features, values, steps), generate
+
+
+def _operands(context: Any, builder: Any, signature: Any, arguments: Any) -> tuple[Any, Callable, Callable, Any]:
+    """The number of entries; for an entry its weights' address, and its value in every lane; the vector's address."""
+    weights, features, values, vector = (
+        context.make_array(kind)(context, builder, array) for kind, array in zip(signature.args, arguments, strict=True)
+    )
+
+    def weights_of(entry: Any) -> Any:
+        feature = builder.zext(builder.load(builder.gep(features.data, [entry])), entry.type)
+        return builder.gep(builder.bitcast(weights.data, _VECTOR.as_pointer()), [feature])
+
+    def value_of(entry: Any) -> Any:
+        first = builder.insert_element(_VECTOR(None), builder.load(builder.gep(values.data, [entry])), _INT(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(_INT, LANES)(None))
+
+    return features.nitems, weights_of, value_of, builder.bitcast(vector.data, _VECTOR.as_pointer())
