@@ -1,19 +1,14 @@
-"""Undoes what printing did to an essay: running headers, page numbers, line breaks and hyphens."""
+"""Undoes what printing did to an essay: finds its paragraphs, and drops running headers and page numbers."""
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cache
 from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 MARGIN = 54  # points; word processors print headers and footers nearer than this to the page's edge
 EDGE_LINES = 2  # at each end of a page, which may be a header or a footer
 _PAGE_NUMBER = re.compile(r"\W*(?:page|p\.)?\s*\d{1,3}(?:\s*(?:/|of)\s*\d{1,3})?\W*", re.IGNORECASE)
-_BULLET = re.compile("[•◦▪‣●○■\uf000-\uf0ff] *")
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
-_BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]+)-\n([^\W\d_]+)")
+_BULLET = re.compile("^[•◦▪‣●○■\uf000-\uf0ff] *")
 
 
 class Line(NamedTuple):
@@ -29,23 +24,19 @@ class Line(NamedTuple):
     first_word: float  # its width
 
 
-def reflow(printed: Iterable[Sequence[Any]]) -> str:
-    """A line for each paragraph."""
-    lines = [Line(*line) for line in printed]
+def paragraphs(lines: list[Line]) -> list[str]:
+    """Each with its line breaks."""
     steps = [round(b.above - a.above, 1) for a, b in pairwise(lines) if a.page == b.page and b.above > a.above + 1]
     pitch = sorted(steps)[len(steps) // 4] if steps else 0.0  # from one line of a paragraph to the next
     if not (lines := _body(lines, pitch)):
-        return ""
+        return []
     right = max(line.right for line in lines)
-    paragraphs = [[lines[0].text]]
+    found = [[lines[0].text]]
     for line, following in pairwise(lines):
         if _ends_paragraph(line, following, pitch, right):
-            paragraphs.append([])
-        paragraphs[-1].append(following.text)
-    texts = ["\n".join(paragraph) for paragraph in paragraphs]
-    texts = [_LIGATURE.sub(lambda sign: unicodedata.normalize("NFKC", sign[0]), text) for text in texts]
-    used = set(re.findall(r"[\w-]+", " ".join(texts).lower()))
-    return "\n".join(_unbroken(text, used) for text in texts)
+            found.append([])
+        found[-1].append(following.text)
+    return [_BULLET.sub("", "\n".join(paragraph)) for paragraph in found]
 
 
 def _body(lines: list[Line], pitch: float) -> list[Line]:
@@ -61,7 +52,8 @@ def _body(lines: list[Line], pitch: float) -> list[Line]:
             for at, (line, inner) in enumerate(pairwise(inwards[: EDGE_LINES + 1])):
                 stands_apart = abs(inner.above - line.above) > 1.3 * pitch
                 is_running = looks[look(line)] > max(1, (len(pages) - 1) // 2)
-                in_margin = min(line.above, line.below) < MARGIN and len(line.text) < 80
+                is_at_foot = line.below < 2 * MARGIN and line.above - inner.above > 5 * pitch
+                in_margin = (min(line.above, line.below) < MARGIN or is_at_foot) and len(line.text) < 80
                 if (stands_apart and (is_running or in_margin)) or (not at and _PAGE_NUMBER.fullmatch(line.text)):
                     furniture.update(inwards[: at + 1])
             furniture.update(line for line in inwards[:1] if looks[look(line)] == len(pages) > 1)
@@ -78,31 +70,3 @@ def _ends_paragraph(line: Line, following: Line, pitch: float, right: float) -> 
         return True
     is_indented = following.left - line.left > line.height
     return is_indented and line.text[-1] in ".!?\"”’'" and not _BULLET.match(line.text)
-
-
-def _unbroken(paragraph: str, used: set[str]) -> str:
-    def mended(broken: re.Match[str]) -> str:
-        start, end = broken.groups()
-        return f"{start}-{end}" if _is_compound(start, end, used) else start + end
-
-    paragraph = paragraph[marker.end() :] if (marker := _BULLET.match(paragraph)) else paragraph
-    paragraph = _BROKEN_WORD.sub(mended, paragraph.replace("\xad\n", ""))
-    return re.sub(r"(?<=\S[-–—/])\n", "", paragraph).replace("\n", " ")
-
-
-def _is_compound(start: str, end: str, used: set[str]) -> bool:
-    """Whether the writer typed the hyphen. The essay's own spelling decides, and then the lexicon."""
-    if end[0].isupper() and not start.isupper():
-        return True
-    start, end = start.lower(), end.lower()
-    for words in (used, _english()):
-        if start + end in words or f"{start}-{end}" in words:
-            return start + end not in words
-    return len(end) > 2 and start in _english() and end in _english()
-
-
-@cache
-def _english() -> frozenset[str]:
-    from firstlang.models.text.lexicon import textblob_lines
-
-    return frozenset(word for line in textblob_lines("en-lexicon.txt") if (word := line.split()[0]).islower())

@@ -1,17 +1,17 @@
-"""A PDF's printed lines and where they stand, by PDFium. `layout` makes paragraphs of them."""
+"""A PDF's paragraphs, from the printed lines that PDFium finds and where they stand."""
 
 import ctypes
 from collections.abc import Iterator
 
 import pypdfium2
 from firstlang.models.documents import limits
-from firstlang.models.documents.layout import Line
+from firstlang.models.documents.layout import Line, paragraphs
 from pypdfium2 import raw
 
 MAX_CHARACTERS = 2_000_000
 
 
-def read(data: bytes) -> list[Line]:
+def read(data: bytes) -> list[str]:
     try:
         document = pypdfium2.PdfDocument(data)
         if len(document) > limits.MAX_PAGES:
@@ -26,7 +26,7 @@ def read(data: bytes) -> list[Line]:
     except pypdfium2.PdfiumError as error:
         locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
         raise (limits.encrypted() if locked else limits.damaged("a PDF")) from error
-    return lines
+    return paragraphs(lines)
 
 
 def _printed_lines(text: pypdfium2.PdfTextPage) -> Iterator[list[int]]:

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import PurePath
 
 from firstlang.models.documents import docx, odt
+from firstlang.models.documents.hyphens import unbroken
 from firstlang.models.documents.isolation import read_apart
-from firstlang.models.documents.layout import reflow
 from firstlang.models.documents.limits import FIELD, MAX_BYTES, past_limit
 from firstlang.models.documents.plain import decode_text
 from firstlang.models.errors import InputError
@@ -20,7 +20,7 @@ _READERS: dict[str, Callable[[bytes], str]] = {
     ".rtf": partial(read_apart, "rtf"),
     ".md": partial(read_apart, "markdown"),
     ".markdown": partial(read_apart, "markdown"),
-    ".pdf": lambda data: reflow(read_apart("pdf", data)),
+    ".pdf": lambda data: unbroken(read_apart("pdf", data)),
 }
 SUFFIXES = frozenset({".txt", *_READERS})
 

@@ -32,7 +32,7 @@ def read_label_map(path: Path) -> dict[str, str]:
         raise FirstlangError(f"{path}: each line must hold a label and its new name, as in Mandarin,Chinese")
     else:
         pairs = [[*row.cells, ""] for row in small_table(path) if row.cells]
-    return {label_key(old): new.strip() for old, new, *_ in pairs}
+    return {label_key(old): new.strip() for old, new, *_ in pairs if label_key(old)}
 
 
 def track_labels(documents: Sequence[Document], other_below: int, source: str) -> dict[str, tuple[str, ...]]:

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import lzma
 import shutil
 import tempfile
 import zipfile
@@ -69,7 +70,7 @@ def unpacked(path: Path) -> Iterator[Unpacked]:
             else:
                 stream, inner = _COMPRESSIONS[suffix].open(stream), path.stem
             yield Unpacked(path, stack.enter_context(stream), Path(inner).suffix.lower(), most)
-        except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
             raise FirstlangError(f"{path}: can't be unpacked ({error}); copy it again") from error
 
 

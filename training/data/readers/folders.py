@@ -17,6 +17,7 @@ from firstlang.training.data.readers.own_files import is_recording, suffix_of
 
 _PART_NAMES = {TRAIN: "train training", DEV: "dev devel development val valid validation", TEST: "test testing"}
 PARTS = {name: part for part, names in _PART_NAMES.items() for name in names.split()}
+LABEL_FILES = 10
 WRITER_CHOICES = ("subfolder", "file")  # what `author_column` may name here
 
 
@@ -104,8 +105,10 @@ def _places(names: list[str], is_xml: bool) -> dict[str, list[str]]:
     filled = [place for place in places.values() if place]
     # An archive unpacks into one folder round the corpus. INLI has each label under several, one for each year.
     while filled and all(len(place) > 1 for place in filled):
-        is_wrapper = len({place[0] for place in filled}) == 1
-        recurs = 2 * len({place[1] for place in filled}) <= len({tuple(place[:2]) for place in filled})
+        inner = {tuple(place[:2]) for place in filled}
+        # One language's writers look the same, but have fewer files each than a label needs.
+        is_wrapper = len({place[0] for place in filled}) == 1 and (is_xml or len(names) >= LABEL_FILES * len(inner))
+        recurs = 2 * len({place[1] for place in filled}) <= len(inner)
         if not (is_wrapper or (is_xml and recurs)):
             break
         for place in filled:

@@ -13,7 +13,7 @@ from firstlang.training.data.readers.files import read_text, unpacked
 from firstlang.training.outputs import Outputs
 
 Numbers = np.ndarray | str  # a text is not parsed yet
-_KEY = re.compile(rb"\s*+([^\s,;]++)[ \t,;]\s*?(?=\S)")
+_KEY = re.compile(rb"\s*+(\S++)\s++")
 # Binary, in brackets, or bare to the end of the line.
 _VECTOR = re.compile(rb"\0B([FD])V \x04(.{4})|\s*+\[([^\]]*+)\]|([-+.\d][^\r\n]*)", re.DOTALL)
 _FORMS = "FV, DV, `id [ ... ]` or `id ...`"

@@ -1,6 +1,7 @@
 """The files that each hold one person's essay or recording."""
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from firstlang.training.data.readers.files import LFS_POINTER, is_lfs_pointer, r
 
 SUFFIXES = frozenset({*reading.SUFFIXES, *decoding.SUFFIXES, ".xml"})
 _LONGEST_NAME = 1000
+_NO_FILE = re.compile(r"\n|://|@[\w.-]+\.(?:au|md)$")  # prose, a link, an e-mail address in Australia or Moldova
 
 
 def suffix_of(name: str | Path) -> str:
@@ -24,7 +26,7 @@ def is_recording(name: str | Path) -> bool:
 
 
 def names_file(cell: str) -> bool:
-    return len(cell) < _LONGEST_NAME and "\n" not in cell and "://" not in cell and suffix_of(cell) in SUFFIXES
+    return len(cell) < _LONGEST_NAME and not _NO_FILE.search(cell) and suffix_of(cell) in SUFFIXES
 
 
 def with_texts(document: Document) -> Document:

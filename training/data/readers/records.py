@@ -120,7 +120,7 @@ def _without_headers(rows: Iterable[Row[list[str]]], keys: list[str], account: A
     start = list(islice(filled, 2))
     survey = max((at + 1 for at, row in enumerate(start) if _is_survey_header(row.cells, keys)), default=0)
     for at, row in enumerate(chain(start, filled)):
-        is_repeated = len(row.cells) == len(keys) and all(map(_names, row.cells, keys))
+        is_repeated = row.cells == keys or (len(row.cells) == len(keys) > 1 and all(map(_names, row.cells, keys)))
         if at < survey or is_repeated or _is_survey_header(row.cells, keys):
             account.leave_out("further header rows", row.place, harmless=True)
         else:

@@ -75,12 +75,14 @@ class _Table:
 
     def _listed_file(self, key: str, rows: list[Row[dict[str, Any]]]) -> str | None:
         """One of its cells, if the column holds the names of documents or recordings."""
-        if isinstance(self._path, InMemory) and key in TEXT_INPUTS:  # a program's texts never open files
+        if isinstance(self._path, InMemory) and key in map(
+            self.found.get, TEXT_INPUTS
+        ):  # a program's texts never open files
             return None
         cells = [cell.strip() for row in rows if isinstance(cell := row.cells.get(key), str) and cell.strip()]
         names = [cell for cell in cells if names_file(cell)]
         # A sentence may end in "essay.docx" too.
-        real = (name for name in names if " " not in name or os.path.isfile(self._file(name)))  # noqa: PTH113
+        real = (name for name in names if " " not in name or self._has(name))
         return next(real, None) if 2 * len(names) > len(cells) else None
 
     def _check(self) -> None:
@@ -111,7 +113,9 @@ class _Table:
         if "author" in self.found and not self._columns.author and self.found["author"] not in SURE_WRITERS:
             account.guessed_writer = f'the column "{self._headers[self.found["author"]]}"'
         if "audio" not in self.found and not self._columns.vectors_apart:
-            for key in (key for key in others if is_recording(self._listings.get(key, ""))):
+            for key in (
+                k for k, name in self._listings.items() if k in others and is_recording(name) and self._has(name)
+            ):
                 account.doubts.append(f'its recordings are not used; to use them, pass `audio_column="{key}"`')
 
     def document(self, row: Row[dict[str, Any]]) -> Document:
@@ -159,6 +163,9 @@ class _Table:
         if role != "ivector":
             raise InputError(ROW, f'"{self.found[role]}" must be one string')
         return value or None
+
+    def _has(self, name: str) -> bool:
+        return os.path.isfile(self._file(name))  # noqa: PTH113  this one survives any name
 
     def _file(self, name: str) -> Path:
         return self._folder / name.strip().replace("\\", "/")
