@@ -2,7 +2,7 @@ FROM python:3.11-slim-bookworm AS build
 ENV PIP_NO_CACHE_DIR=1
 WORKDIR /src
 COPY scripts/install-torch.sh scripts/
-RUN python -m venv /opt/firstlang && sh scripts/install-torch.sh /opt/firstlang/bin/pip
+RUN python -m venv /opt/firstlang && sh scripts/install-torch.sh /opt/firstlang/bin/python
 COPY pyproject.toml README.md LICENSE ./
 COPY app app
 COPY compat compat

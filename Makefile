@@ -2,6 +2,8 @@ PYTHON ?= python3
 DATA ?= ../shared/data
 BIN := .venv/bin
 export DATA
+TEXT_ONLY := torch or an extra could not be installed here. Texts and vectors will be served, but not recordings \
+	or the neural models. To try again, delete .venv/.serving; docs/deployment.md names the platforms.
 
 .PHONY: serve install test lint starter bench
 
@@ -33,8 +35,8 @@ bench: .venv/.everything
 
 .venv/.serving: pyproject.toml
 	$(PYTHON) -m venv .venv
-	sh scripts/install-torch.sh $(BIN)/pip
-	$(BIN)/pip install --quiet -e ".[audio,neural]"
+	sh scripts/install-torch.sh $(BIN)/python && $(BIN)/pip install --quiet -e ".[audio,neural]" || \
+		{ echo "$(TEXT_ONLY)" >&2; $(BIN)/pip install --quiet -e .; }
 	$(BIN)/firstlang predict examples/essay.txt >/dev/null # compiles the loops, so that no worker keeps the compiler's memory
 	touch $@
 

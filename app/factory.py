@@ -19,11 +19,13 @@ from firstlang.app.telemetry.logs import log
 from firstlang.app.telemetry.metrics import retire
 from firstlang.app.telemetry.observing import Observer, Observing
 from firstlang.models.bundle.card import CAUTION
+from firstlang.models.pretrained import has_extra
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from threadpoolctl import threadpool_limits
 
 STARTER_NOTICE = "Serving the starter bundle, which is for non-commercial use; --bundle names your own."
+EXTRAS = {"audio": "Recordings", "neural": "Neural models"}
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -33,6 +35,8 @@ def create_app(settings: Settings) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
         notice = {} if settings.bundle else {"notice": STARTER_NOTICE}
+        if lacking := [f'{uses} need the "{extra}" extra.' for extra, uses in EXTRAS.items() if not has_extra(extra)]:
+            notice["missing"] = " ".join(lacking)
         log("ready", bundle=service.bundle.name, pid=os.getpid(), **notice)
         yield {"gate": Gate(service.quick, app.state.quick_paths, settings.root_path, observer)}
         retire(os.getpid())

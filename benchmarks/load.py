@@ -19,6 +19,7 @@ import psutil
 HOST = "127.0.0.1"
 START_SECONDS = 180
 ANSWER_SECONDS = 60
+CONNECT_SECONDS = 0.001  # for each connection, before a timetable starts
 _LENGTH = re.compile(rb"content-length: (\d+)")
 
 
@@ -72,6 +73,7 @@ def running(
 class Tally:
     outcomes: Counter[int | str] = field(default_factory=Counter)  # statuses, "refused", "reset" and "lost"
     seconds: list[float] = field(default_factory=list)  # of each 200
+    duration: float = 0
 
 
 def head(length: int, route: str = "essay") -> bytes:
@@ -91,21 +93,22 @@ def closing(requests: Sequence[bytes]) -> list[bytes]:
 
 async def load(port: int, requests: Sequence[bytes], connections: int, seconds: float, rate: float = 0) -> Tally:
     """A connection has one request out at a time. With a `rate`, free ones send that many a second between them."""
-    run = _Run(port, requests, rate, seconds)
+    run = _Run(port, requests, connections, seconds, rate)
     for _ in range(connections):
         run.connect()
     while run.clients:
         await asyncio.sleep(0.002 if rate else 0.01)
         run.send_what_is_due()
+    run.tally.duration = time.perf_counter() - run.start
     return run.tally
 
 
 class _Run:
     """Callbacks and no coroutine for each request, since the load shares its cores with the server."""
 
-    def __init__(self, port: int, requests: Sequence[bytes], rate: float, seconds: float) -> None:
+    def __init__(self, port: int, requests: Sequence[bytes], connections: int, seconds: float, rate: float) -> None:
         self.port, self.requests, self.rate, self.tally = port, requests, rate, Tally()
-        self.start = time.perf_counter()
+        self.start = time.perf_counter() + (connections * CONNECT_SECONDS if rate else 0)
         self.end = self.start + seconds
         self.sent = 0
         self.clients: set[_Client] = set()

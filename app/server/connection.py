@@ -20,7 +20,7 @@ class Connection(HttpToolsProtocol):
         super().connection_made(transport)
         self.gate: Gate = self.app_state["gate"]
         self.gate.lane.accepting = True
-        self._asked = False
+        self._asked = self._refused = False
         self._silence = self.loop.call_later(SILENT_SECONDS, self._close_if_silent)
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -29,13 +29,14 @@ class Connection(HttpToolsProtocol):
 
     def data_received(self, data: bytes) -> None:
         super().data_received(data)
-        if len(data) > HIGH_WATER_LIMIT and self.cycle and self.cycle.response_complete:
+        if len(data) > HIGH_WATER_LIMIT and self._is_idle():
             self.flow.pause_reading()  # the rest of a refused body must not crowd out other requests
             self.loop.call_later(0.001, self.flow.resume_reading)
 
     def on_headers_complete(self) -> None:
-        self._asked, own = True, self.server_state.default_headers
-        if self._may_refuse() and (reply := self.gate.refusal(self.url, self.headers, own)):
+        reply = self._may_refuse() and self.gate.refusal(self.url, self.headers, self.server_state.default_headers)
+        self._asked, self._refused = True, bool(reply)
+        if reply:
             return self.transport.write(reply)
         super().on_headers_complete()
         if self.cycle is None:
@@ -45,9 +46,15 @@ class Connection(HttpToolsProtocol):
         if self.url in self.gate.paths and self.scope["method"] == "POST" and not self.expect_100_continue:
             self.cycle.transport = _OneWrite(self.transport)  # type: ignore[assignment]
 
+    def on_body(self, body: bytes) -> None:
+        if not self._refused:
+            super().on_body(body)
+
     def on_message_complete(self) -> None:
+        if self._is_idle():
+            return
         super().on_message_complete()
-        if self.cycle and not self.cycle.response_complete and self.url in self.gate.paths:
+        if self.url in self.gate.paths:
             self.gate.let_in(self.loop)
 
     def shutdown(self) -> None:
@@ -57,16 +64,16 @@ class Connection(HttpToolsProtocol):
             self.cycle.keep_alive = False
         self.loop.call_later(GRACE_SECONDS, super().shutdown)
 
+    def _is_idle(self) -> bool:
+        return self.cycle is None or self.cycle.response_complete
+
     def _may_refuse(self) -> bool:
-        """Only after a finished request does uvicorn drop a body that no new one claims."""
-        if not (self.cycle and self.cycle.response_complete):
-            return False
         stays_open = self.parser.should_keep_alive() and not (self.stopping or self.flow.write_paused)
-        return stays_open and self.parser.get_method() == b"POST"
+        return stays_open and self._is_idle() and self.parser.get_method() == b"POST"
 
     def _close_if_silent(self) -> None:
         """uvicorn only times the silence that follows a reply."""
-        if self._asked or (self.cycle and not self.cycle.response_complete):
+        if self._asked or not self._is_idle():
             self._asked = False
             self._silence = self.loop.call_later(SILENT_SECONDS, self._close_if_silent)
         else:

@@ -3,6 +3,7 @@
 import importlib
 import io
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,17 +13,20 @@ import pytest
 from firstlang.app.routes import audio
 from firstlang.models.sample import Sample
 
-BIN = Path(sys.executable).parent
+GENERATOR = shutil.which("openapi-python-client", path=Path(sys.executable).parent) or shutil.which(
+    "openapi-python-client"
+)
 
 
 @pytest.fixture(scope="module")
 def generated(client, tmp_path_factory):
-    pytest.importorskip("openapi_python_client")
+    if not GENERATOR:
+        pytest.skip("openapi-python-client is not installed")
     folder = tmp_path_factory.mktemp("generated")
     (folder / "api.json").write_text(client.get("/openapi.json").text)
     (folder / "config.json").write_text(json.dumps({"post_hooks": []}))
     flags = "--path api.json --config config.json --output-path made --meta none --fail-on-warning".split()
-    subprocess.run([BIN / "openapi-python-client", "generate", *flags], cwd=folder, check=True)
+    subprocess.run([GENERATOR, "generate", *flags], cwd=folder, check=True)
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(folder)
         connection = importlib.import_module("made").Client("").set_httpx_client(client)
