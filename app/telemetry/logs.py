@@ -35,9 +35,10 @@ def _write() -> None:
 
 
 def _now() -> str:
-    return _stamp(time.time_ns() // 1_000_000)
+    second, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
+    return f"{_stamp(second)}.{milliseconds:03}Z"
 
 
 @lru_cache(maxsize=1)
-def _stamp(milliseconds: int) -> str:
-    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(milliseconds // 1000))}.{milliseconds % 1000:03}Z"
+def _stamp(second: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(second))

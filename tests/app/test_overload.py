@@ -21,7 +21,7 @@ from hypothesis import strategies as st
 from benchmarks.load import HOST, head, posts
 
 LIVE = b"GET /health/live HTTP/1.1\r\nHost: localhost\r\n\r\n"
-(ESSAY,), (HELD,), (HELD_LONG,) = posts(["free"]), posts(["held"], explain=True), posts(["held " * 9000])
+(ESSAY,), (HELD,), (HELD_LONG,) = posts(["free"]), posts(["held"], explain=True), posts(["held" + " " * 33_000])
 
 
 class Client:
@@ -99,10 +99,8 @@ async def settled(connect):
 @pytest.mark.parametrize("slow", [HELD, HELD_LONG], ids=["explain", "long"])
 def test_a_full_queue_gives_503_and_slow_work_starves_nothing(serve, held, slow):
     async def scenario(connect):
-        waiting = []
-        for _ in range(20):
-            waiting.append(await connect(slow))
-            await settled(connect)
+        waiting = [await connect(slow) for _ in range(20)]
+        await settled(connect)
         late = await connect()
         assert (await late.ask(slow), "retry-after" in late.headers) == (503, True)
         assert await late.ask(ESSAY) == 200
