@@ -18,7 +18,7 @@ from firstlang.training.data.readers.paths import LONE_FILE, check_exists, find_
 from firstlang.training.data.readers.table import Source
 from firstlang.training.data.readers.vectors import read_vectors
 from firstlang.training.outputs import OverwriteError
-from firstlang.training.progress import say, warn
+from firstlang.training.progress import Advance, say, task, warn
 
 Vectors = Mapping[str, np.ndarray]
 LAST = "last"  # as a part: that of the last document
@@ -39,7 +39,8 @@ class Inputs:
         self._vectors = given_vectors(options)
         self._columns = replace(options.columns, labelled=False, vectors_apart=bool(self._vectors))
         _warn_unused(options, used)
-        parts, last = self._survey()
+        with task("reading", None) as advance:
+            parts, last = self._survey(advance)
         self.part = last if part == LAST else part
         if self.part and not parts[self.part]:
             raise FirstlangError(f"`part`: the input has no {self.part} part")
@@ -67,7 +68,7 @@ class Inputs:
             problem = InputError("file", str(error).removeprefix(f"{path}: "))
             yield Document(path.name, str(path), None, Sample(), problem=problem)
 
-    def _survey(self) -> tuple[Counter[str], str]:
+    def _survey(self, advance: Advance) -> tuple[Counter[str], str]:
         """The number of documents in each part, and the last one's part."""
         parts, last, matched, has_vectors = Counter[str](), "", 0, False
         ids, first_ids, lone = array("q"), list[str](), list[Account]()
@@ -77,6 +78,7 @@ class Inputs:
                 parts[last := document.part] += 1
                 matched += document.id in self._vectors
                 has_vectors |= document.sample.ivector is not None
+                advance()
                 ids.append(hash(document.id))
                 first_ids += [document.id] if len(first_ids) < LISTED else []
                 people.extend([hash(document.author)] if document.author and account.unit != "file" else [])

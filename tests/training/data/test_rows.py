@@ -127,6 +127,11 @@ def test_an_unclosed_quote_costs_one_row(tmp_path):
     assert found == [("a", None), ("b", "Home."), ("c", "Late, again."), ("d", None)]
 
 
+def test_a_last_row_that_lacks_cells_gets_a_warning(tmp_path, warnings):
+    assert read(tmp_path / "a.csv", "id,text,level\na,Home.,B1\nb,It was cu") == [("a", "Home."), ("b", "It was cu")]
+    assert warnings[0].endswith("the file may be cut short in row 3")
+
+
 def test_json_values_that_are_no_text(tmp_path):
     content = '{"id":"a","text":NaN}\n{"id":"b","text":["x"]}\n7\n{"id":"c","essay":"no","text":"Yes."}'
     assert read(tmp_path / "a.jsonl", content) == [("a", None), ("b", None), ("a.jsonl:3", None), ("c", "Yes.")]

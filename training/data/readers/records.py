@@ -101,7 +101,9 @@ def _under_header(path: Path, rows: Iterator[Row[list[str]]], score: HeaderScore
         account.facts.append(f"the header is row {header.number}")
 
     def records() -> Iterator[Row[dict[str, Any]]]:
+        short, row = 0, header
         for row in _without_headers(rows, keys, account):
+            short += len(row.cells) < len(keys)
             fault = row.fault
             if not fault and _is_filled(row.cells[len(keys) :]):
                 fault = (
@@ -109,6 +111,8 @@ def _under_header(path: Path, rows: Iterator[Row[list[str]]], score: HeaderScore
                     "put quotes round a text that holds the separator"
                 )
             yield Row(row.number, dict(zip(keys, row.cells, strict=False)), fault, row.line)
+        if short == 1 and len(row.cells) < len(keys) and not row.fault:
+            account.doubts.append(f"its last row alone lacks cells, so the file may be cut short in {row.place}")
 
     return Records([name.strip() for name in header.cells if name.strip()], records())
 

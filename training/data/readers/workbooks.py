@@ -16,6 +16,7 @@ from firstlang.training.data.readers.rows import TITLE_LINES, HeaderScore, Row, 
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MAX_UNPACKED = 250_000_000
+_BROKEN = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, LookupError, ValueError, RuntimeError, EOFError)
 
 
 def sheet_rows(file: Unpacked, score: HeaderScore, account: Account) -> Iterator[Row[list[str]]]:
@@ -37,13 +38,7 @@ def sheet_rows(file: Unpacked, score: HeaderScore, account: Account) -> Iterator
         widths = _padded_cells(archive, sheet.name) if archive and "xl/styles.xml" in archive.namelist() else {}
     except python_calamine.PasswordError as error:
         raise FirstlangError(f"{file.path}: is protected by a password; save a copy without one") from error
-    except (
-        python_calamine.CalamineError,
-        zipfile.BadZipFile,
-        zlib.error,
-        ElementTree.ParseError,
-        LookupError,
-    ) as error:
+    except (python_calamine.CalamineError, *_BROKEN) as error:
         raise FirstlangError(f"{file.path}: is not a readable workbook ({error}); save it again") from error
     if len(sheets) > 1:
         account.facts.append(f'sheet "{sheet.name}"')
