@@ -4,7 +4,6 @@ import csv
 import gzip
 import io
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -19,6 +18,10 @@ from benchmarks.data import FIRSTLANG, print_table
 SIZES = (20_000, 200_000)
 ESSAY = "Last summer I have visited my grandmother, who lives in a small village near the sea. " * 3
 BOMB = 1000  # megabytes, once unpacked
+# A process inherits its parent's peak, so a small parent starts it.
+_METER = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 _RELATIONS = '<Relationships><Relationship Type="x/officeDocument" Target="word/document.xml"/></Relationships>'
 
 
@@ -51,12 +54,11 @@ def pdf(content: Iterable[bytes], pages: int = 1, locked: bool = False) -> bytes
 def run(*arguments: object) -> tuple[float, float, str]:
     """Seconds, the peak megabytes of its largest process, and its first error or else its last message."""
     start = time.perf_counter()
-    command = [*FIRSTLANG, "predict", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
-        lines = process.stderr.read().splitlines() if process.stderr else []
-        usage = os.wait4(process.pid, 0)[2]
+    command = [sys.executable, "-c", _METER, *FIRSTLANG, "predict", *map(str, arguments)]
+    ended = subprocess.run(command, capture_output=True, text=True, check=True)
+    lines, peak = ended.stderr.splitlines(), int(ended.stdout)
     message = next((line.split(": ", 2)[-1] for line in lines if line.startswith("Error")), lines[-1])
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), message
+    return time.perf_counter() - start, peak / (1e6 if sys.platform == "darwin" else 1e3), message
 
 
 def write_rows(path: Path, count: int) -> None:
@@ -100,7 +102,7 @@ def refusals(folder: Path) -> None:
     results = {}
     for name, data in documents():
         (folder / name).write_bytes(data)
-        results[name] = run(folder / name)
+        results[name] = min(run(folder / name) for _ in range(2))  # the first run may compile
     peer = results["good.pdf"][0]
     rows = [[name, seconds / peer, round(peak), message] for name, (seconds, peak, message) in results.items()]
     print_table("predict on one bad file", ["File", "Time, as a share of a good file's", "Peak MB", "Message"], rows)
