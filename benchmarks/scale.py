@@ -1,18 +1,21 @@
-"""Training time and peak memory on generated corpora: python -m benchmarks.scale [CASE...]"""
+"""Training time and peak memory on generated corpora: python -m benchmarks.scale [CASE...] [--peer PYTHON]"""
 
+import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import psutil
 from firstlang.models.text.lexicon import textblob_lines
 
-from benchmarks.data import FIRSTLANG, print_table
+from benchmarks.data import print_table
 
 # people, labels, essay characters, with a transcript and a vector, recipe
 CASES = {
@@ -22,6 +25,8 @@ CASES = {
     "fusion": (12_100, 11, 2000, True, "default"),
     "large": (100_000, 30, 400, False, "large"),
 }
+OURS, PEER = "This checkout", "Peer"
+HEADER = ["Trainer", "Minutes", "CPU minutes", "Peak GB", "Bundle MB"]
 TRANSCRIPT_CHARACTERS = 550
 DIMENSIONS = 800
 
@@ -51,10 +56,10 @@ def generate(path: Path, people: int, labels: int, characters: int, speech: bool
             print(json.dumps(row), file=file)
 
 
-def measure(command: list[str]) -> tuple[float, float, float]:
+def measure(command: list[str], **where: Any) -> tuple[float, float, float]:
     """Minutes on the clock, minutes of CPU, and peak GB of the process and its workers."""
     start, peak, cpu = time.perf_counter(), 0, 0.0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, **where)
     while process.poll() is None:
         with suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
@@ -66,16 +71,41 @@ def measure(command: list[str]) -> tuple[float, float, float]:
     return (time.perf_counter() - start) / 60, cpu / 60, peak / 1e9
 
 
+def cost_of_training(corpus: Path, recipe: str, peer: Path | None) -> list[float]:
+    """It runs in an empty folder, since a peer would import the checkout that it stood in."""
+    python, checkout = (peer.absolute(), "") if peer else (sys.executable, Path(__file__).parent.parent)
+    command = [str(python), "-m", "firstlang", "train", str(corpus), "--out", "bundle", "--recipe", recipe]
+    with tempfile.TemporaryDirectory() as folder:
+        figures = measure(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(checkout)})
+        return [*figures, sum(file.stat().st_size for file in Path(folder, "bundle").iterdir()) / 1e6]
+
+
 def main() -> None:
-    for name in sys.argv[1:] or CASES:
-        people, labels, characters, speech, recipe = CASES[name]
-        with tempfile.TemporaryDirectory() as folder:
-            corpus, bundle = Path(folder) / "corpus.jsonl", Path(folder) / "bundle"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", metavar="CASE", default=list(CASES), help=", ".join(CASES))
+    parser.add_argument("--peer", type=Path, help="the Python of an environment that has another firstlang installed")
+    options = parser.parse_args()
+    if unknown := set(options.cases) - set(CASES):
+        parser.error(f"there is no case {unknown.pop()}; choose from {', '.join(CASES)}")
+    trainers = {OURS: None, PEER: options.peer} if options.peer else {OURS: None}
+
+    minutes = {}
+    with tempfile.TemporaryDirectory() as folder:
+        corpus = Path(folder) / "corpus.jsonl"
+        generate(corpus, people=60, labels=3, characters=400, speech=False)
+        for peer in trainers.values():  # a first run compiles the loops, and is not counted
+            cost_of_training(corpus, "default", peer)
+        for name in options.cases:
+            people, labels, characters, speech, recipe = CASES[name]
             generate(corpus, people, labels, characters, speech)
-            figures = measure([*FIRSTLANG, "train", str(corpus), "--out", str(bundle), "--recipe", recipe])
-            size = sum(file.stat().st_size for file in bundle.iterdir()) // 10**6
-        header = ["People", "Labels", "Recipe", "Minutes", "CPU minutes", "Peak GB", "Bundle MB"]
-        print_table(f"{name} (generated)", header, [[people, labels, recipe, *figures, size]])
+            costs = {who: cost_of_training(corpus, recipe, peer) for who, peer in trainers.items()}
+            minutes[name] = costs[OURS][0]
+            if options.peer:
+                costs["Ratio, peer to this"] = np.divide(costs[PEER], costs[OURS]).tolist()
+            title = f"{name} (generated): {people:,} people, {labels} labels, recipe {recipe}"
+            print_table(title, HEADER, [[who, *cost] for who, cost in costs.items()])
+    if growth := [[name, minutes[name] / minutes[f"{name}-tenth"]] for name in minutes if f"{name}-tenth" in minutes]:
+        print_table("Ten times the corpus", ["Case", "Times the time"], growth)
 
 
 if __name__ == "__main__":
