@@ -10,7 +10,7 @@ import numpy as np
 from firstlang.models.text.compiling import compiled
 from firstlang.training.data.splitting import Split
 from firstlang.training.members.solvers.job import Job, Weights
-from firstlang.training.members.solvers.lanes import LANES, Rows, add, multiply, squared_lengths
+from firstlang.training.members.solvers.lanes import LANES, Rows, add, announce, multiply, squared_lengths
 
 # A label's gradient in the last pass, as a share of the first. The baseline is small, and has no exact solver.
 TOLERANCES = {"ridge": 0.05, "svm": 0.05, "baseline": 0.0002}
@@ -120,7 +120,8 @@ def _descend(
     scores, steps, scaled = np.zeros((3, LANES), np.float32)
     total, with_mean = sums[0], sums[1]
     errors = np.zeros(len(anchor))
-    for i in order:
+    for at, i in enumerate(order):
+        announce(layout, rows[order[min(at + 1, len(order) - 1)]])
         multiply(layout, rows[i], weights, scores)
         along = centre.with_row[rows[i]]
         curvature, moved = lengths[i] + constant + dual.ridge, False

@@ -22,11 +22,24 @@ def fit_splits(job: Job, solver: Solver) -> Outcome:
     *folds, final = job.splits
     penalty, scores = job.penalties[0], list[np.ndarray]()
     if job.learner == "ridge" and len(job.penalties) > 1:
-        enough = np.searchsorted(np.cumsum([job.whole[split.held].sum() for split in folds]), ROWS_TO_CHOOSE_BY) + 1
-        tried = {p: [solver.held_scores(split, p) for split in folds[:enough]] for p in job.penalties}
-        penalty, scores = min(tried.items(), key=lambda item: _loss(job, np.concatenate(item[1])))
+        penalty, scores = _best_penalty(job, solver, folds)
     scores += [solver.held_scores(split, penalty) for split in folds[len(scores) :]]
     return Outcome(scores, solver.final_weights(final.train, penalty))
+
+
+def _best_penalty(job: Job, solver: Solver, folds: list[Split]) -> tuple[float, list[np.ndarray]]:
+    """With its scores on the first folds."""
+    judges = np.cumsum([job.whole[split.held].sum() for split in folds])
+    folds = folds[: np.searchsorted(judges, ROWS_TO_CHOOSE_BY) + 1]
+    scores, losses = {}, {}
+    for penalty in sorted(job.penalties, reverse=True):
+        scores[penalty] = [solver.held_scores(split, penalty) for split in folds]
+        losses[penalty] = _loss(job, np.concatenate(scores[penalty]))
+        # Smaller penalties take the longest, and on so many rows a loss that has turned up stays up.
+        if judges[-1] >= ROWS_TO_CHOOSE_BY and losses[penalty] > min(losses.values()):
+            break
+    best = min(sorted(losses), key=losses.__getitem__)
+    return best, scores[best]
 
 
 def _loss(job: Job, scores: np.ndarray) -> float:

@@ -1,10 +1,12 @@
 """A sparse row against the weights of 16 labels at once: a feature's weights are one vector and one cache line."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from firstlang.models.text.compiling import compiled
+from firstlang.models.text.prefetching import prefetch
 from llvmlite import ir
 from numba import carray, types
 from numba.core import cgutils
@@ -69,6 +71,16 @@ def add(layout: np.ndarray, row: int, weights: np.ndarray, steps: np.ndarray, sc
 
 
 @compiled
+def announce(layout: np.ndarray, row: int) -> None:
+    """Starts to load a row that is read next. The CPU would guess the rest of a long one, but never its start."""
+    for block in layout:
+        features, values = _entries(block, row)
+        for entry in range(0, min(len(features), 4 * AHEAD), LANES):
+            prefetch(features, np.uint64(entry))
+            prefetch(values, np.uint64(entry))
+
+
+@compiled
 def squared_lengths(layout: np.ndarray, rows: int) -> np.ndarray:
     lengths = np.zeros(rows)
     for block in layout:
@@ -96,18 +108,11 @@ def _gather(_: Any, weights: Any, features: Any, values: Any, sums: Any) -> Any:
     """`sums += values @ weights[features]`"""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        size, weights_of, value_of, sums = _operands(context, builder, signature, arguments)
-        total = cgutils.alloca_once_value(builder, builder.load(sums, align=4))
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
-        last = builder.sub(size, size.type(1))
-        with cgutils.for_range(builder, size) as loop:
-            later = builder.add(loop.index, size.type(AHEAD))
-            later = builder.select(builder.icmp_signed("<", later, last), later, last)
-            builder.call(prefetch, [builder.bitcast(weights_of(later), cgutils.voidptr_t), _INT(0), _INT(3), _INT(1)])
-            product = builder.fmul(builder.load(weights_of(loop.index), align=4), value_of(loop.index))
-            builder.store(builder.fadd(builder.load(total), product), total)
-        builder.store(builder.load(total), sums, align=4)
+        *row, sums = _arrays(context, builder, signature, arguments)
+        total = cgutils.alloca_once_value(builder, builder.load(_vectors(builder, sums), align=4))
+        with _each_entry(builder, *row) as (weights, value):
+            builder.store(builder.fadd(builder.load(total), builder.fmul(builder.load(weights, align=4), value)), total)
+        builder.store(builder.load(total), _vectors(builder, sums), align=4)
 
     return types.void(weights, features, values, sums), generate
 
@@ -117,27 +122,37 @@ def _scatter(_: Any, weights: Any, features: Any, values: Any, steps: Any) -> An
     """`weights[features] += outer(values, steps)`"""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        size, weights_of, value_of, steps = _operands(context, builder, signature, arguments)
-        steps = builder.load(steps, align=4)
-        with cgutils.for_range(builder, size) as loop:
-            target, product = weights_of(loop.index), builder.fmul(steps, value_of(loop.index))
-            builder.store(builder.fadd(builder.load(target, align=4), product), target, align=4)
+        *row, steps = _arrays(context, builder, signature, arguments)
+        steps = builder.load(_vectors(builder, steps), align=4)
+        with _each_entry(builder, *row) as (weights, value):
+            builder.store(builder.fadd(builder.load(weights, align=4), builder.fmul(steps, value)), weights, align=4)
 
     return types.void(weights, features, values, steps), generate
 
 
-def _operands(context: Any, builder: Any, signature: Any, arguments: Any) -> tuple[Any, Callable, Callable, Any]:
-    """The number of entries; for an entry its weights' address, and its value in every lane; the vector's address."""
-    weights, features, values, vector = (
-        context.make_array(kind)(context, builder, array) for kind, array in zip(signature.args, arguments, strict=True)
-    )
+@contextmanager
+def _each_entry(builder: Any, weights: Any, features: Any, values: Any) -> Iterator[tuple[Any, Any]]:
+    """Emits a loop, whose body gets the address of a feature's weights, and its value in every lane."""
 
     def weights_of(entry: Any) -> Any:
         feature = builder.zext(builder.load(builder.gep(features.data, [entry])), entry.type)
-        return builder.gep(builder.bitcast(weights.data, _VECTOR.as_pointer()), [feature])
+        return builder.gep(_vectors(builder, weights), [feature])
 
-    def value_of(entry: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), builder.load(builder.gep(values.data, [entry])), _INT(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(_INT, LANES)(None))
+    size = features.nitems
+    last = builder.sub(size, size.type(1))
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
+    fetch = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+    with cgutils.for_range(builder, size) as loop:
+        later = builder.add(loop.index, size.type(AHEAD))
+        later = builder.select(builder.icmp_signed("<", later, last), later, last)
+        builder.call(fetch, [builder.bitcast(weights_of(later), cgutils.voidptr_t), _INT(0), _INT(3), _INT(1)])
+        value = builder.insert_element(_VECTOR(None), builder.load(builder.gep(values.data, [loop.index])), _INT(0))
+        yield weights_of(loop.index), builder.shuffle_vector(value, value, ir.VectorType(_INT, LANES)(None))
 
-    return features.nitems, weights_of, value_of, builder.bitcast(vector.data, _VECTOR.as_pointer())
+
+def _arrays(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    return [context.make_array(kind)(context, builder, x) for kind, x in zip(signature.args, arguments, strict=True)]
+
+
+def _vectors(builder: Any, array: Any) -> Any:
+    return builder.bitcast(array.data, _VECTOR.as_pointer())
