@@ -12,8 +12,10 @@ from firstlang.training.data.splitting import Split
 from firstlang.training.members.solvers.job import Job, Weights
 from firstlang.training.members.solvers.lanes import LANES, Rows, add, announce, multiply, squared_lengths
 
-# A label's gradient in the last pass, as a share of the first. The baseline is small, and has no exact solver.
+# A label's gradient in the last pass, as a share of its targets' spread. At 0.05 the scores are within about
+# a fiftieth of their own spread. The baseline is cheap, and comes here for small corpora too.
 TOLERANCES = {"ridge": 0.05, "svm": 0.05, "baseline": 0.0002}
+FEW_FEATURES = 0.3  # scales that where rows outnumber features: passes are cheap there, and errors larger
 MOST_PASSES = 300
 
 
@@ -75,7 +77,8 @@ class DescentSolver:
         duals, sums = np.zeros_like(dual.wanted), np.zeros((2, dual.wanted.shape[1]))
         total, with_mean = sums
         anchor = dual.wanted.mean(axis=0, dtype=float) * self.free_bias
-        enough = TOLERANCES[self.job.learner] ** 2 * ((dual.wanted - anchor) ** 2).sum(axis=0) + 1e-12
+        tolerance = TOLERANCES[self.job.learner] * (FEW_FEATURES if len(self.weights) < len(rows) else 1)
+        enough = tolerance**2 * ((dual.wanted - anchor) ** 2).sum(axis=0) + 1e-12
         self.weights[:] = 0
         rng = np.random.default_rng(self.job.seed)
         for _ in range(MOST_PASSES):

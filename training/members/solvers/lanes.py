@@ -17,7 +17,11 @@ LANES = 16
 AHEAD = 32  # features; how early their weights are asked for, so that the cache misses overlap
 _INT = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
-_LAYOUT = np.dtype([(name, int) for name in ("starts", "features", "values", "first")] + [("weight", np.float32)], True)
+# A block: the addresses of its CSR arrays, its first feature among all blocks', and the weight of its inner products.
+_LAYOUT = np.dtype(
+    [("starts", int), ("features", int), ("values", int), ("first", int), ("weight", np.float32), ("dense", bool)],
+    align=True,
+)
 
 
 class Rows:
@@ -28,8 +32,8 @@ class Rows:
         self.bounds = np.cumsum([0, *(matrix.shape[1] for matrix, _ in blocks)])
         self.layout = np.array(
             [
-                (*(array.ctypes.data for array in arrays), first, weight)
-                for arrays, first, (_, weight) in zip(self._arrays, self.bounds, blocks, strict=False)
+                (*(array.ctypes.data for array in arrays), first, weight, not sparse.issparse(matrix))
+                for arrays, first, (matrix, weight) in zip(self._arrays, self.bounds, blocks, strict=False)
             ],
             _LAYOUT,
         )
@@ -45,9 +49,9 @@ def _csr_arrays(matrix: Any) -> tuple[np.ndarray, ...]:
     if sparse.issparse(matrix):
         matrix = matrix.tocsr()
         arrays = matrix.indptr, matrix.indices, matrix.data
-    else:
+    else:  # its rows share one list of features
         rows, columns = matrix.shape
-        arrays = np.arange(rows + 1) * columns, np.tile(np.arange(columns, dtype=np.int32), rows), matrix.ravel()
+        arrays = np.arange(rows + 1) * columns, np.arange(columns), matrix.ravel()
     return tuple(map(np.ascontiguousarray, arrays, (np.int64, np.int32, np.float32)))
 
 
@@ -95,7 +99,7 @@ def _entries(block: Any, row: int) -> tuple[np.ndarray, np.ndarray]:
     starts = carray(_pointer(block.starts), row + 2, np.int64)
     start, end = starts[row], starts[row + 1]
     features, values = carray(_pointer(block.features), end, np.uint32), carray(_pointer(block.values), end, np.float32)
-    return features[start:], values[start:]
+    return features[: end - start] if block.dense else features[start:], values[start:]
 
 
 @intrinsic
