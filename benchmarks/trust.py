@@ -48,7 +48,7 @@ def is_unfamiliar(predictor: Predictor, document: Document) -> bool:
 def drops(predictor: Predictor, text: str, rng: np.random.Generator) -> list[float]:
     """How far the answer's probability falls without its passages, and without random ones as long."""
     answer = predictor.predict(Sample(text), Options(explain=True))
-    given = [(passage.start, passage.end) for passage in answer.explanation or () if passage.effect > 0]
+    given = [(passage.start, passage.end) for passage in answer.explanation or () if passage.speaks_for]
     slot = len(text) // max(len(given), 1)
     starts = [i * slot + int(rng.integers(max(slot - (end - start), 1))) for i, (start, end) in enumerate(given)]
     random = [(at, at + end - start) for at, (start, end) in zip(starts, given, strict=True)]

@@ -1,4 +1,4 @@
-"""An encoder's outputs, kept between runs under a hash of its input."""
+"""An encoder's outputs and a language model's replies, kept between runs under a hash of their input."""
 
 import hashlib
 import os
@@ -11,7 +11,7 @@ import numpy as np
 
 
 def cached(kind: str, content: bytes, compute: Callable[[], np.ndarray]) -> np.ndarray:
-    """`kind` names the encoder, its revision and the settings that shape its output."""
+    """`kind` names the model, its revision and the settings that shape its output."""
     root = os.environ.get("FIRSTLANG_CACHE_DIR") or Path.home() / ".cache" / "firstlang"
     path = Path(root) / f"{hashlib.sha256(kind.encode() + content).hexdigest()}.npy"
     with suppress(OSError, ValueError, EOFError):
@@ -23,3 +23,11 @@ def cached(kind: str, content: bytes, compute: Callable[[], np.ndarray]) -> np.n
         np.save(draft, array)
         draft.replace(path)
     return array
+
+
+def cached_text(kind: str, content: str, compute: Callable[[], str]) -> str:
+    return (
+        cached(kind, content.encode(), lambda: np.frombuffer(compute().encode(errors="replace"), np.uint8))
+        .tobytes()
+        .decode(errors="replace")
+    )

@@ -20,13 +20,19 @@ class Notice:
 @dataclass(frozen=True, slots=True)
 class Passage:
     """Characters `start` to `end` of an input as it was sent. Deleting them lowers the label's probability
-    by `effect`, so a negative effect speaks against the label."""
+    by `effect`, so a negative effect speaks against the label. A language model gives a `reason` instead."""
 
     input: str
     start: int
     end: int
     text: str
-    effect: float
+    effect: float | None
+    reason: str | None = None
+    item: int | None = None  # among a person's, where the offsets count in that item's text
+
+    @property
+    def speaks_for(self) -> bool:
+        return self.effect is None or self.effect > 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,13 +51,14 @@ class Prediction:
     warnings: list[Notice]
     codes: dict[str, str]  # BCP 47 tags, for the labels that name a language
     explanation: list[Passage] | None = None
+    transcript: str | None = None  # where one was made from the recording
 
     def as_dict(self) -> dict[str, Any]:
         """Ready for JSON, without the deep copy that `asdict` would make of every answer."""
         answer = {name: value for name in self.__slots__ if (value := getattr(self, name)) is not None}
         for name in ("warnings", "explanation"):
             if answer.get(name):
-                answer[name] = [asdict(item) for item in answer[name]]
+                answer[name] = [_fields(item) for item in answer[name]]
         return answer
 
     def _repr_html_(self) -> str:
@@ -62,11 +69,17 @@ class Prediction:
             for label in self.candidates
         )
         notes = [warning.message for warning in self.warnings]
-        notes += [f"“{p.text}” speaks {'for' if p.effect > 0 else 'against'} it" for p in self.explanation or ()]
+        notes += [
+            f"“{p.text}”: {p.reason or ('for it' if p.speaks_for else 'against it')}" for p in self.explanation or ()
+        ]
         return (
             f"<p>Most likely <b>{html.escape(self.label)}</b>, by {html.escape(self.model)}. The candidates:</p>"
             f"<table>{''.join(bars)}</table><ul>{''.join(f'<li>{html.escape(note)}</li>' for note in notes)}</ul>"
         )
+
+
+def _fields(item: Notice | Passage) -> dict[str, Any]:
+    return {name: value for name, value in asdict(item).items() if value is not None or name == "effect"}
 
 
 def percent(probability: float) -> str:

@@ -21,6 +21,7 @@ EXTRAS = {
     "neural": ("torch", "transformers", "simplemma"),
     "audio": ("av", "torch", "transformers"),
     "dask": ("distributed",),
+    "llm": ("openai",),
 }
 HUB_SECONDS = 4
 HUB_PAUSE_SECONDS = 30

@@ -30,6 +30,8 @@ class Sample:
     extractor: str | None = None
     seconds: float | None = None  # of speech, where the vector was made from a recording here
     notices: tuple[Notice, ...] = ()  # about the recording that it came with
+    transcribed: bool = False  # the transcript was made from that recording
+    screened: bool = False  # the vector is a mean of several, each of which was checked
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -37,7 +39,7 @@ class Sample:
 
     def only(self, inputs: Iterable[str]) -> "Sample":
         kept = {name: getattr(self, name) for name in inputs}
-        return Sample(**kept, extractor=self.extractor, seconds=self.seconds)
+        return Sample(**kept, extractor=self.extractor, seconds=self.seconds, screened=self.screened)
 
 
 def label_key(label: str) -> str:

@@ -3,7 +3,7 @@
 from firstlang.models.sample import TRACKS
 from firstlang.training.data.corpus import Corpus
 from firstlang.training.data.readers.builtin import LEARNERS
-from firstlang.training.data.sources import trains_only, warn_if_labels_follow_source
+from firstlang.training.data.sources import labelling_notes, trains_only, warn_if_labels_follow_source
 from firstlang.training.members.kinds import check_kinds
 from firstlang.training.progress import say, warn
 from firstlang.training.run import Run
@@ -11,6 +11,8 @@ from firstlang.training.run import Run
 
 def check_run(corpus: Corpus, run: Run) -> None:
     check_kinds(run.recipe)
+    for note in labelling_notes(corpus.documents):
+        warn(note)
     sources = run.recipe.sources
     always_train = trains_only(corpus.documents, sources.train_only)
     if always_train.all():

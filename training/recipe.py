@@ -135,6 +135,7 @@ class Recipe(_Strict):
     bayes: Bayes = Bayes()
     chunks: Chunks = Chunks()
     traces: str | None = None  # a table of `l1` and `fragment`, in place of the built-in model-written one
+    prompt: str | None = None  # a file, in place of the built-in prompt of `llm`
 
     folds: int = Field(default=5, ge=2, le=20)
     cost: float = Field(default=10, gt=0)
@@ -151,6 +152,16 @@ class Recipe(_Strict):
     def _kinds_from_names(cls, values: Any) -> Any:
         if isinstance(models := values.get("models"), dict):
             named = {name: {"kind": name, **s} if isinstance(s, dict) else s for name, s in models.items()}
+            specs = [spec for spec in named.values() if isinstance(spec, dict)]
+            if (
+                specs
+                and all(spec["kind"] == "llm" or "llm" in str(spec.get("members")) for spec in specs)
+                and len(specs) == len(named)
+            ):
+                named = {
+                    "joined": {"kind": "joined"},
+                    **named,
+                }  # something local has to be the default and the fallback
             return {**values, "models": named}
         return values
 
@@ -188,6 +199,9 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> dict[str, Any]:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
         raise FirstlangError(f"{path}: is not TOML in UTF-8: {error}") from error
+    for key in ("prompt", "traces"):  # a file beside the recipe is found from any working folder
+        if isinstance(values.get(key), str) and (beside := path.parent / values[key]).is_file():
+            values[key] = str(beside)
     parents = values.pop("extends", [])
     layers = []
     for name in parents if isinstance(parents, list) else [parents]:

@@ -2,9 +2,14 @@
 
 from dataclasses import dataclass, field
 
+from firstlang.models.llm.client import Client, LanguageModel
 from firstlang.models.preparation import Preparation, Services
 from firstlang.models.sample import TEXT_INPUTS
 from firstlang.training.recipe import Recipe
+
+
+def training_services(llm: LanguageModel | None = None) -> Services:
+    return Services(cache=True, language_model=Client.of(llm, cache=True))
 
 
 @dataclass(frozen=True)
@@ -13,7 +18,7 @@ class Run:
     seed: int = 0
     jobs: int = -1
     voters: dict[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)  # (track, vote), if chosen already
-    services: Services = field(default_factory=lambda: Services(cache=True))
+    services: Services = field(default_factory=training_services)
 
     @property
     def preparation(self) -> Preparation:

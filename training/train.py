@@ -33,7 +33,7 @@ def with_figures(bundle: Bundle, evaluation: Evaluation) -> Bundle:
 
 
 def _measured(name: str, track: Track, evaluation: Evaluation) -> Track:
-    scored, notes = evaluation.tracks[name], []
+    scored, notes = evaluation.tracks[name], list(track.notes)
     grouped = any(document.group for document in scored.documents)
     method = evaluation.method if grouped else evaluation.method.removesuffix(" of whole groups")
     if name == "ivector" and OTHER_WORDS in evaluation.tracks:

@@ -29,12 +29,10 @@ def explain(
 ) -> list[Passage]:
     """`read` is how many of the text's characters the model reads; `rescore` gives the label's probability."""
     most = max(min(budget.passages, budget.characters // min(len(text), read)), 2)
-    passages = [
-        Passage(input, start, end, text[start:end], probability - rescore(delete(text, start, end)))
-        for start, end in _passages(text[:read], most)
-    ]
-    passages.sort(key=lambda passage: -passage.effect)
-    return [p for p in passages[:SHOWN] if p.effect > 0] + [p for p in passages[-SHOWN:] if p.effect < 0]
+    effects = {span: probability - rescore(delete(text, *span)) for span in _passages(text[:read], most)}
+    ranked = sorted(effects, key=lambda span: -effects[span])
+    shown = [s for s in ranked[:SHOWN] if effects[s] > 0] + [s for s in ranked[-SHOWN:] if effects[s] < 0]
+    return [Passage(input, start, end, text[start:end], effects[start, end]) for start, end in shown]
 
 
 def delete(text: str, start: int, end: int) -> str:

@@ -23,7 +23,7 @@ class Factor:
 
     @classmethod
     def of(cls, bundle: Bundle, track: str, name: str) -> "Factor":
-        minds_case = TEXT in TRACKS[track] and bundle.texts[TEXT].cased
+        minds_case = TEXT in TRACKS[track] and TEXT in bundle.texts and bundle.texts[TEXT].cased
         return cls(track, name, bundle.tracks[track], bundle.groups[bundle.tracks[track].group], minds_case)
 
     @cached_property

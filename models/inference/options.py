@@ -62,5 +62,5 @@ def spell_as(labels: tuple[str, ...], names: Sequence[str], field: str) -> list[
     spellings = {label_key(label): label for label in labels}
     for name in names:
         if label_key(name) not in spellings:
-            raise InputError(field, f"{name[:40]!a} is not a label here; choose from {', '.join(labels)}")
+            raise InputError(field, f"{name[:40]!a} is not a label here; choose from {', '.join(spellings.values())}")
     return [spellings[label_key(name)] for name in names]

@@ -1,5 +1,6 @@
 """Which of a sample's inputs a bundle can use, and what to say about them."""
 
+import numpy as np
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.errors import InputError
 from firstlang.models.prediction import Notice
@@ -49,7 +50,7 @@ def screen(
         elif name != IVECTOR:
             usable.append(name)
             notices += _about_text(bundle, name, getattr(sample, name), prepared)
-        elif bundle.vectors and prepared.vector is not None and bundle.vectors.guard.is_unfamiliar(prepared.vector):
+        elif bundle.vectors and not sample.screened and bundle.vectors.guard.is_unfamiliar(np.asarray(prepared.vector)):
             if sample.seconds is None:
                 message = f'it is unlike the training vectors, which come from "{bundle.vectors.extractor}".'
                 notices.append(Notice("unfamiliar_vector", f"The ivector was left out: {message}{vector_hint}"))
@@ -71,11 +72,13 @@ def field_name(sample: Sample, input: str) -> str:
 
 
 def _about_text(bundle: Bundle, name: str, sent: str, prepared: PreparedSample) -> list[Notice]:
-    guard, text, notices = bundle.texts[name], prepared.texts[name], []
+    guard, text, notices = bundle.texts.get(name), prepared.texts[name], []
     if not text.string:
         raise InputError(name, "is empty but for markup; send some English")
     if name in prepared.repetitive:
         notices.append(Notice("repetitive_text", f"The {name} repeats itself, and each passage was read only once."))
+    if guard is None:  # only a language model reads this input
+        return notices
     if name == TEXT and prepared.recased and guard.cased:
         notices.append(UNUSUAL_CASE)
     if text.words < guard.short_below:

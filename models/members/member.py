@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Protocol
 
 import numpy as np
 from firstlang.models.members.names import Block
-from firstlang.models.prediction import Notice
+from firstlang.models.prediction import Notice, Passage
 from firstlang.models.preparation import PreparedSample
 from pydantic import GetPydanticSchema, SerializationInfo, TypeAdapter, ValidationInfo
 from pydantic_core import core_schema
@@ -39,6 +39,10 @@ class Member(Protocol):
         return {}
 
     def notices(self, sample: PreparedSample) -> list[Notice]:
+        return []
+
+    def reasons(self, sample: PreparedSample) -> list[Passage]:
+        """A remote member's own explanation, since deleting passages would cost a call for each."""
         return []
 
 

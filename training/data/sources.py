@@ -10,6 +10,7 @@ from firstlang.training.data.readers.builtin import LEARNERS
 from firstlang.training.data.splitting import Split, splits_of
 from firstlang.training.progress import warn
 
+LABELLED_BY, MODEL_LABELLED = "labelled_by", "model-labelled"  # a column of the tables that labelling writes
 GIVEN_AWAY = 0.25  # of the errors of always naming the largest class are mended by knowing the source
 
 
@@ -29,6 +30,13 @@ def splits_beside(
     folds = np.full(len(documents), -1)
     folds[tested] = np.unique(fold_of([documents[i] for i in tested.tolist()]), return_inverse=True)[1]
     return splits_of(documents, folds)[int(always_train.any()) :]
+
+
+def labelling_notes(documents: Sequence[Document]) -> tuple[str, ...]:
+    """For a card or a warning, where some labels are a model's guesses."""
+    guessed = sum(document.columns.get(LABELLED_BY, "").startswith(MODEL_LABELLED) for document in documents)
+    caveat = "so figures on them show agreement with that model, not accuracy"
+    return (f"{guessed:,} of the {len(documents):,} texts are {MODEL_LABELLED}, {caveat}.",) if guessed else ()
 
 
 def warn_if_labels_follow_source(documents: Sequence[Document], track: str) -> None:

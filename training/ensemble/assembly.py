@@ -7,10 +7,11 @@ from importlib.metadata import version
 
 import numpy as np
 from firstlang.models.audio.embedder import Embedder
-from firstlang.models.bundle.contents import Bundle, Provenance, Vectors
+from firstlang.models.bundle.contents import Bundle, Model, Provenance, Vectors
 from firstlang.models.errors import FirstlangError
 from firstlang.models.inference.factor import Factor
 from firstlang.models.inference.probing import PROBE_TEXT, probe
+from firstlang.models.members.member import Cost
 from firstlang.models.sample import TEXT_INPUTS, TRACK_OF, TRACKS
 from firstlang.training.data.corpus import Corpus, Document
 from firstlang.training.data.recordings import fit_embedder
@@ -91,13 +92,12 @@ def assemble(members: Members, fitted: dict[str, FittedTrack], run: Run) -> Bund
 
 
 def with_probes(bundle: Bundle) -> Bundle:
-    tracks = {}
-    for name, track in bundle.tracks.items():
-        models = {
-            m: replace(model, probe=tuple(probe(bundle, Factor.of(bundle, name, m)).tolist()))
-            for m, model in track.models.items()
-        }
-        tracks[name] = replace(track, models=models)
+    def probed(track: str, name: str) -> Model:
+        factor = Factor.of(bundle, track, name)
+        is_local = bundle.cost(track, name) != Cost.REMOTE
+        return replace(factor.model, probe=tuple(probe(bundle, factor).tolist()) if is_local else ())
+
+    tracks = {t: replace(track, models={m: probed(t, m) for m in track.models}) for t, track in bundle.tracks.items()}
     return replace(bundle, tracks=tracks)
 
 

@@ -7,10 +7,13 @@ import numpy as np
 from firstlang.models.bundle.contents import Model, Track
 from firstlang.models.calibration.combiners import log_softmax
 from firstlang.models.calibration.uncertainty import LengthCurve, candidates
+from firstlang.models.errors import FirstlangError
+from firstlang.models.members.member import Cost
 from firstlang.models.members.names import Voter
 from firstlang.models.sample import IVECTOR, TRACKS
 from firstlang.training.data.corpus import Document
 from firstlang.training.data.readers.builtin import LEARNERS
+from firstlang.training.data.sources import labelling_notes
 from firstlang.training.ensemble import calibration
 from firstlang.training.ensemble.cohort import Cohort
 from firstlang.training.ensemble.combining import Combined, combine
@@ -19,6 +22,7 @@ from firstlang.training.ensemble.merging import merge
 from firstlang.training.evaluation import metrics
 from firstlang.training.features.training_set import TrainingSet
 from firstlang.training.members.kinds import learners_of
+from firstlang.training.progress import warn
 from firstlang.training.recipe import StackSpec
 from firstlang.training.run import Run
 
@@ -45,15 +49,32 @@ def fit_track(cohort: Cohort, track: str, run: Run, dev: Sequence[Document] = ()
         return None
     models, people = {name: item.model for name, item in fitted.items()}, cohort.data.people
 
-    def cost_then_loss(name: str) -> tuple[int, float]:
-        return max(cohort.fitted[m].member.cost for m in models[name].members), models[name].figures.log_loss
-
-    default = run.recipe.default if run.recipe.default in models else min(models, key=cost_then_loss)
+    costs = {name: max(cohort.fitted[member].member.cost for member in model.members) for name, model in models.items()}
+    default = _default(track, models, costs, run.recipe.default)
     measured_by, group = MODEL_WRITTEN if set(people.sources) == {LEARNERS} else INNER, "+".join(cohort.tracks)
     uniform = cohort.data.for_strangers
     return FittedTrack(
-        Track(people.labels, people.counts, group, models, default, measured_by, uniform=uniform), fitted
+        Track(
+            people.labels,
+            people.counts,
+            group,
+            models,
+            default,
+            measured_by,
+            labelling_notes(people.documents),
+            uniform,
+        ),
+        fitted,
     )
+
+
+def _default(track: str, models: dict[str, Model], costs: dict[str, Cost], named: str | None) -> str:
+    """Never a language model, so that no text leaves the machine unasked."""
+    if not (local := [name for name in models if costs[name] != Cost.REMOTE]):
+        raise FirstlangError(f"the recipe has only language models for {track}; add a local one, such as joined")
+    if named in models and named not in local:
+        warn(f'"{named}" sends texts away, so it is no default; FIRSTLANG_MODEL or a request can name it')
+    return named if named in local else min(local, key=lambda name: (costs[name], models[name].figures.log_loss))
 
 
 def _fit_model(name: str, cohort: Cohort, track: str, run: Run, dev: Sequence[Document]) -> FittedModel | None:
@@ -84,7 +105,9 @@ def calibrate_length(combined: Combined, data: TrainingSet, inputs: tuple[str, .
     log_ratios = combined.log_probabilities - prior
     lengths = np.array([data.samples[row].length(inputs) for row in held.rows])
     usual, floored = float(np.median(lengths[held.is_whole])), IVECTOR in inputs and len(inputs) > 1
-    curve = calibration.fit_length_curve(log_ratios, prior, held.targets, lengths, usual, floored)
+    curve = LengthCurve()
+    if not held.is_whole.all():  # a language model reads no shortened copies
+        curve = calibration.fit_length_curve(log_ratios, prior, held.targets, lengths, usual, floored)
     return curve, log_softmax(prior + np.asarray(curve.alpha(lengths))[:, None] * log_ratios)[held.is_whole]
 
 

@@ -10,19 +10,24 @@ from firstlang.models.bundle.contents import Bundle, Figures, Recall
 from firstlang.models.calibration.uncertainty import candidates
 from firstlang.models.errors import InputError
 from firstlang.models.inference.options import Options, wanted_labels
+from firstlang.models.inference.person import Person
 from firstlang.models.inference.predictor import Predictor
 from firstlang.models.inference.product import PRODUCT
+from firstlang.models.members.llm import LLM
+from firstlang.models.members.member import Cost
 from firstlang.models.prediction import Prediction
 from firstlang.models.preparation import Services
 from firstlang.models.sample import IVECTOR, OTHER, TEXT, TRACK_OF, TRACKS, TRANSCRIPT, label_key
 from firstlang.training.answering import answer_each
 from firstlang.training.data.corpus import Document, labelled_for
+from firstlang.training.data.loading import max_characters
 from firstlang.training.ensemble.assembly import embedded
 from firstlang.training.evaluation import metrics
 from firstlang.training.progress import task, warn
 
 PAIRS = ((TEXT, TRANSCRIPT), (TEXT, IVECTOR))
 NO_LIMIT = 2**62  # the texts' lengths were checked as they were read
+BY_PERSON = ", by person"
 CACHED = Services(cache=True)
 
 
@@ -89,7 +94,7 @@ def score(
     bundle: Bundle, documents: Sequence[Document], options: Options, services: Services = CACHED
 ) -> dict[str, Scored]:
     """For each set of inputs that the bundle and the documents share, with each of its models."""
-    predictor = Predictor(bundle, NO_LIMIT, services=services)
+    predictor = Predictor(bundle, NO_LIMIT, services=services, falls_back=False)
     documents = embedded(documents, bundle.vectors.embedder if bundle.vectors else None)
     present = {document.sample.inputs for document in documents}
     scored = {}
@@ -99,6 +104,10 @@ def score(
             name = TRACK_OF.get(inputs) or "+".join(TRACK_OF[(name,)] for name in inputs)
             if own and (result := _score_inputs(predictor, name, inputs, own, options)):
                 scored[name] = result
+                if len(people := _people(own)) < len(own) and (
+                    result := _score_people(predictor, name, inputs, people, options)
+                ):
+                    scored[name + BY_PERSON] = result
     return scored
 
 
@@ -117,7 +126,7 @@ def _score_inputs(
     default = predictor.route(inputs)
     labels = _considered(options.languages, default.labels)
     documents, targets = labelled_for(TRACK_OF[inputs[:1]], labels, documents)
-    models = [model for model in _models(predictor, inputs) if options.model in (None, model)]
+    models = [model for model in _models(predictor, inputs, options.model) if options.model in (None, model)]
     if not documents or not models or len(labels) < 2:  # among one label, every answer would be right
         return None
 
@@ -150,6 +159,30 @@ def _score_inputs(
     )
 
 
+def _people(documents: list[Document]) -> list[list[Document]]:
+    by_author: dict[object, list[Document]] = {}
+    for document in documents:
+        by_author.setdefault((document.author, document.label) if document.author else document, []).append(document)
+    return list(by_author.values())
+
+
+def _score_people(
+    predictor: Predictor, name: str, inputs: tuple[str, ...], people: list[list[Document]], options: Options
+) -> Scored | None:
+    """Without language models, for which each person would cost another call."""
+    local = replace(predictor, services=replace(predictor.services, language_model=None))
+    joined = [
+        replace(
+            first,
+            id=first.author or first.id,
+            sample=Person.of([d.sample.only(inputs) for d in own], local.bundle, max_characters()).sample,
+        )
+        for own in people
+        for first in own[:1]
+    ]
+    return _score_inputs(local, name + BY_PERSON, inputs, joined, options)
+
+
 def _considered(languages: Sequence[str] | None, labels: tuple[str, ...]) -> tuple[str, ...]:
     """A language that the model doesn't know is its `Other`, if it has one."""
     spelt = {label_key(label): label for label in labels}
@@ -157,10 +190,13 @@ def _considered(languages: Sequence[str] | None, labels: tuple[str, ...]) -> tup
     return tuple(label for label in named if label in labels)
 
 
-def _models(predictor: Predictor, inputs: tuple[str, ...]) -> list[str]:
+def _models(predictor: Predictor, inputs: tuple[str, ...], named: str | None) -> list[str]:
+    """Language models only where the caller has lent the predictor one."""
     track = predictor.bundle.tracks.get(TRACK_OF.get(inputs, ""))
     has_product = len(inputs) > 1 and predictor.route(inputs, PRODUCT).labels == predictor.route(inputs).labels
-    return [*(track.models if track else ()), *([PRODUCT] if has_product else [])]
+    reads = [LLM] if named == LLM and inputs in ((TEXT,), (TRANSCRIPT,)) else []
+    names = dict.fromkeys([*(track.models if track else ()), *([PRODUCT] if has_product else []), *reads])
+    return [name for name in names if predictor.services.language_model or predictor.cost(name) != Cost.REMOTE]
 
 
 def _answers(predictor: Predictor, documents: list[Document], options: Options) -> list[Prediction | InputError]:

@@ -1,14 +1,19 @@
 """Evaluating a saved bundle on a corpus that it may not match."""
 
+import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.errors import FirstlangError, InputError
 from firstlang.models.inference.options import Options
+from firstlang.models.inference.predictor import Predictor
 from firstlang.models.inference.screening import check_sample
+from firstlang.models.members.member import Cost
 from firstlang.training.data.corpus import DEV, TEST, Document
 from firstlang.training.data.readers.builtin import LEARNERS
-from firstlang.training.evaluation.answers import NO_LIMIT, score, warn_of_unknown_labels
+from firstlang.training.data.sources import labelling_notes
+from firstlang.training.evaluation.answers import CACHED, NO_LIMIT, score, warn_of_unknown_labels
 from firstlang.training.evaluation.held_out import Evaluation
 from firstlang.training.progress import warn
 from firstlang.training.run import Run
@@ -20,7 +25,11 @@ def evaluate_bundle(bundle: Bundle, documents: Sequence[Document], options: Opti
     parts = {part: own for part in (DEV, TEST) if (own := [d for d in documents if d.part == part])}
     parts = parts or {"all": list(documents)}
     _check_against(bundle, [document for part in parts.values() for document in part])
-    scored = {part: result for part, own in parts.items() if (result := score(bundle, own, options, run.services))}
+    # No text is sent to a language model unless it is named.
+    named = options.model or os.environ.get("FIRSTLANG_MODEL", "").strip()
+    sends = Predictor(bundle, services=run.services, default_model=named or None).cost(None) == Cost.REMOTE
+    options, services = replace(options, model=named if sends else options.model), run.services if sends else CACHED
+    scored = {part: result for part, own in parts.items() if (result := score(bundle, own, options, services))}
     if not scored:
         narrowed = "; `languages` must leave two of those or more" if options.languages else ""
         raise FirstlangError(
@@ -42,4 +51,6 @@ def _check_against(bundle: Bundle, documents: Sequence[Document]) -> None:
     seen = set(bundle.provenance.seen.tolist())
     if repeated := sum(not seen.isdisjoint(document.fingerprints.values()) for document in documents):
         warn(f"the bundle was trained on {repeated} of these {len(documents)} documents, so the figures flatter it")
+    for note in labelling_notes(documents):
+        warn(note)
     warn_of_unknown_labels(bundle, documents)

@@ -13,6 +13,7 @@ from firstlang.training.members.chunks import ridge_on_chunks
 from firstlang.training.members.encoder import encoders
 from firstlang.training.members.gated.learner import networks
 from firstlang.training.members.learner import Fitted, Learner
+from firstlang.training.members.llm import readers
 from firstlang.training.members.traces import trace_matches
 from firstlang.training.recipe import GatedSpec, PlainSpec, Recipe, SingleSpec, StackSpec, VoteSpec
 from firstlang.training.run import Run
@@ -29,6 +30,7 @@ KINDS: dict[str, Callable[[str, Recipe], list[Learner]]] = {
     "traces": trace_matches,
     "encoder": encoders,
     "gated": networks,
+    "llm": readers,
 }
 
 
