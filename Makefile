@@ -24,10 +24,7 @@ lint: .venv/.everything
 	cd build/tree && "$(CURDIR)"/$(BIN)/lint-imports --no-cache --config ../../pyproject.toml
 
 starter: .venv/.serving
-	$(BIN)/firstlang train $(DATA)/kupa-keys/all.csv $(DATA)/voice/transcripts.csv \
-		$(DATA)/accent-archive/recordings.csv --recipe starter --out models/starter \
-		--label-map training/recipes/starter-labels.csv --other-below 25 --group-by event
-	$(BIN)/python scripts/refresh_examples.py
+	$(BIN)/python -m scripts.build_bundles
 
 bench: .venv/.everything
 	$(BIN)/pip install --quiet -e ".[bench]"
@@ -35,11 +32,11 @@ bench: .venv/.everything
 
 .venv/.serving: pyproject.toml
 	$(PYTHON) -m venv .venv
-	sh scripts/install-torch.sh $(BIN)/python && $(BIN)/pip install --quiet -e ".[audio,neural]" || \
-		{ echo "$(TEXT_ONLY)" >&2; $(BIN)/pip install --quiet -e .; }
+	sh scripts/install-torch.sh $(BIN)/python && $(BIN)/pip install --quiet -e ".[audio,neural,llm]" || \
+		{ echo "$(TEXT_ONLY)" >&2; $(BIN)/pip install --quiet -e ".[llm]"; }
 	$(BIN)/firstlang predict examples/essay.txt >/dev/null # compiles the loops, so that no worker keeps the compiler's memory
 	touch $@
 
 .venv/.everything: .venv/.serving
-	$(BIN)/pip install --quiet -e ".[audio,neural,dask,dev]"
+	$(BIN)/pip install --quiet -e ".[audio,neural,llm,dask,dev]"
 	touch $@

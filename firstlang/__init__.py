@@ -18,6 +18,8 @@ __all__ = [
     "Answers",
     "FirstLangClassifier",
     "FirstlangError",
+    "LanguageModel",
+    "Mix",
     "Model",
     "Prediction",
     "Report",
@@ -33,6 +35,8 @@ if _TYPE_CHECKING:
     from firstlang.interface.experiments import Report, evaluate, train
     from firstlang.interface.model import Model, load
     from firstlang.models.errors import FirstlangError
+    from firstlang.models.inference.mix import Mix
+    from firstlang.models.llm.client import LanguageModel
     from firstlang.models.prediction import Prediction
 else:
     _HOMES = {
@@ -41,6 +45,8 @@ else:
         "interface.experiments": ("Report", "evaluate", "train"),
         "interface.model": ("Model", "load"),
         "models.errors": ("FirstlangError",),
+        "models.inference.mix": ("Mix",),
+        "models.llm.client": ("LanguageModel",),
         "models.prediction": ("Prediction",),
     }
 

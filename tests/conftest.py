@@ -14,15 +14,18 @@ from firstlang.app.settings import Settings
 from firstlang.models import pretrained
 from firstlang.models.bundle.storage import load_bundle
 from firstlang.models.errors import UnavailableError
+from firstlang.models.llm import client as llm_client
 from firstlang.training.progress import kept_warnings
 from hypothesis import settings
 
+from benchmarks.stand_in import answer, completion, standing_in, text_in
 from firstlang.cli.main import main
-from tests.invented import people, write_csv
+from tests.invented import HABITS, people, write_csv
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 ROOT = Path(__file__).parent.parent
+LLM_KEY = "sk-open-sesame"
 ALL_INPUTS = ("text", "transcript", "ivector")
 
 
@@ -87,6 +90,23 @@ def _own_cache(tmp_path_factory):
 def warnings():
     with kept_warnings() as kept:
         yield kept
+
+
+@pytest.fixture
+def reader(monkeypatch, tmp_path):
+    """A language model that the settings name. It knows the invented habits, unless a test sets its `respond`."""
+
+    def by_habits(request):
+        words = text_in(request).lower().replace(".", "").split()
+        label = max(HABITS, key=lambda label: sum(map(words.count, HABITS[label])))
+        return completion(answer({label: 0.6}, evidence=[{"quote": HABITS[label][0], "reason": "A habit"}]))
+
+    monkeypatch.setattr(llm_client, "FIRST_PAUSE", 0.01)
+    with standing_in(by_habits) as server:
+        settings = {"LLM_URL": server.url, "LLM_MODEL": "stand-in", "LLM_KEY": LLM_KEY, "CACHE_DIR": tmp_path / "cache"}
+        for name, value in settings.items():
+            monkeypatch.setenv(f"FIRSTLANG_{name}", str(value))
+        yield server
 
 
 @pytest.fixture(scope="session")

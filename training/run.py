@@ -19,7 +19,10 @@ class Run:
     jobs: int = -1
     voters: dict[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)  # (track, vote), if chosen already
     services: Services = field(default_factory=training_services)
+    kept_preparation: Preparation | None = None  # a base bundle's, in place of the recipe's
 
     @property
     def preparation(self) -> Preparation:
-        return Preparation(self.recipe.mask_names, dict(self.recipe.cut.items()), unformat=TEXT_INPUTS)
+        return self.kept_preparation or Preparation(
+            self.recipe.mask_names, dict(self.recipe.cut.items()), unformat=TEXT_INPUTS
+        )

@@ -15,6 +15,7 @@ from firstlang.models.errors import FirstlangError
 
 if TYPE_CHECKING:
     from firstlang.models.bundle.contents import Bundle
+    from firstlang.models.inference.predictor import Predictor
     from firstlang.training.data.loading import CorpusOptions
     from firstlang.training.outputs import Outputs
     from firstlang.training.run import Run
@@ -44,7 +45,11 @@ Corpora = Annotated[list[Path], Argument(metavar="CORPUS...", help="Tables or co
 BundleFolder = Annotated[
     Path | None,
     Option(
-        "--bundle", metavar="DIR", envvar="FIRSTLANG_BUNDLE", help="Default: the starter.", callback=_warn_of_repeats
+        "--bundle",
+        metavar="DIR",
+        envvar="FIRSTLANG_BUNDLE",
+        help="A folder, starter or open. Default: starter.",
+        callback=_warn_of_repeats,
     ),
 ]
 RecipeName = Annotated[str | None, Option("--recipe", metavar="NAME|FILE", help="A built-in recipe or a TOML file.")]
@@ -54,6 +59,9 @@ Jobs = Annotated[int, Option(min=-1, help="Fits to run at once; -1 uses every co
 Device = Annotated[str | None, Option(help="For torch: cpu, cuda, cuda:1. Default: a GPU if there is one.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Fit on this Dask cluster.")]
 UniformPriors = Annotated[Literal["uniform"] | None, Option(help="Treat all labels as equally common.")]
+ModelName = Annotated[str | None, Option(metavar="NAME", help="One that `info` lists, or llm.")]
+Per = Annotated[str | None, Option(metavar="COLUMN|folder|name", help="Join each person's texts and recordings.")]
+Transcribe = Annotated[bool, Option("--transcribe", help="A recording also gives a transcript, and both answer.")]
 AudioColumn = Annotated[str | None, _column("The column that names the recordings.")]
 IdColumn = Annotated[str | None, _column("The column of ids.")]
 
@@ -109,9 +117,19 @@ def with_corpus_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def open_bundle(folder: Path | None) -> "Bundle":
-    from firstlang.models.bundle.storage import STARTER, load_bundle
+    from firstlang.models.bundle.storage import load_bundle
 
-    return load_bundle(folder or STARTER)
+    return load_bundle(folder)
+
+
+def open_predictor(folder: Path | None, falls_back: bool = True) -> "Predictor":
+    from firstlang.models.inference.predictor import Predictor
+    from firstlang.training.data.loading import max_characters
+
+    bundle = open_bundle(folder)
+    return Predictor.from_environment(
+        bundle, cache_replies=True, max_characters=max_characters(), falls_back=falls_back
+    )
 
 
 def start_run(recipe: str | None, seed: int, jobs: int, device: str | None) -> "Run":

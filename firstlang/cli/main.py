@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from firstlang.cli import embed, evaluate, info, predict, serve, train
+from firstlang.cli import adapt, embed, evaluate, info, label, mix, predict, serve, train
 from firstlang.cli.progress import Terminal
 from firstlang.cli.wording import with_flags
 from firstlang.models.errors import OPTION_FIELDS, FirstlangError, InputError
@@ -19,7 +19,17 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve.serve, train.train, evaluate.evaluate, predict.predict, embed.embed, info.info):
+for command in (
+    serve.serve,
+    train.train,
+    evaluate.evaluate,
+    predict.predict,
+    adapt.adapt,
+    mix.mix,
+    label.label,
+    embed.embed,
+    info.info,
+):
     cli.command()(command)
 
 
@@ -51,7 +61,7 @@ def _message(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     if isinstance(error, MemoryError):
-        return "out of memory; lower --jobs, or use --recipe large"
+        return "out of memory; give it less at a time. Training needs less with --jobs 1 or --recipe large"
     if isinstance(error, InputError) and error.field in OPTION_FIELDS:
         return f"--{error}"
     return with_flags(str(error))

@@ -11,6 +11,7 @@ import numpy as np
 
 from firstlang.models.errors import FirstlangError, InputError
 from firstlang.models.inference.options import Options, Priors
+from firstlang.models.llm.client import LanguageModel
 from firstlang.training.progress import Listener, kept_warnings, listening
 
 if TYPE_CHECKING:
@@ -30,6 +31,10 @@ class CorpusKeywords(TypedDict, total=False):
     text_column: str
     label_column: str
     author_column: str
+    audio_column: str
+    id_column: str
+    prompt_column: str
+    level_column: str
     group_by: str
     languages: Sequence[str]
     label_map: PathLike
@@ -70,11 +75,11 @@ def sources_of(corpus: CorpusLike) -> "list[Source]":
 
 def unlabelled(rows: Rows, text_column: str | None = None) -> "list[Document]":
     """One for each row, even an empty one."""
+    from firstlang.training.data.inputs import Inputs
     from firstlang.training.data.readers.memory import InMemory
-    from firstlang.training.data.readers.table import Columns, read_table
 
     table = InMemory.of(rows)
-    return read_table(table, Columns(text_column, labelled=False)) if table.records.rows else []
+    return list(Inputs([table], corpus_options({"text_column": text_column}))) if table.records.rows else []
 
 
 def corpus_options(keywords: Mapping[str, Any]) -> "CorpusOptions":
@@ -92,22 +97,26 @@ def corpus_options(keywords: Mapping[str, Any]) -> "CorpusOptions":
     return CorpusOptions(columns, languages=languages, **given)
 
 
-def start_run(recipe: PathLike, seed: int, jobs: int) -> "Run":
+def start_run(recipe: PathLike, seed: int, jobs: int, llm: LanguageModel | None = None) -> "Run":
     from firstlang.training.recipe import load_recipe
-    from firstlang.training.run import Run
+    from firstlang.training.run import Run, training_services
 
-    return Run(load_recipe(os.fspath(recipe)), seed, jobs or -1)
+    return Run(load_recipe(os.fspath(recipe)), seed, jobs or -1, services=training_services(llm))
 
 
 def options_of(
-    model: str | None, languages: Sequence[str] | None, priors: Priors | None, explain: bool = False
+    model: str | None,
+    languages: Sequence[str] | None,
+    priors: Priors | None,
+    explain: bool = False,
+    transcribe: bool = False,
 ) -> Options:
     if priors is not None and not (isinstance(priors, str) and priors == "uniform"):
         try:
             priors = {str(label): float(weight) for label, weight in dict(priors).items()}
         except (TypeError, ValueError):
             raise InputError("priors", 'must be "uniform", or a dict that gives labels weights') from None
-    return Options(model, None if languages is None else _names(languages), priors, explain)
+    return Options(model, None if languages is None else _names(languages), priors, explain, transcribe)
 
 
 def text_of(field: str, value: object) -> str | None:

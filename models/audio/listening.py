@@ -6,6 +6,7 @@ import numpy as np
 from firstlang.models.audio.conditioning import NoSpeechError, is_steady
 from firstlang.models.audio.decoding import MAX_BYTES, MAX_SECONDS, decode_sound
 from firstlang.models.audio.embedder import Embedder
+from firstlang.models.audio.transcribing import with_transcript
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.errors import InputError
 from firstlang.models.prediction import Notice
@@ -47,15 +48,23 @@ def with_recording(bundle: Bundle, sample: Sample, samples: np.ndarray) -> Sampl
         if not sample.inputs:
             raise
         return _without_audio(sample, error.problem)
-    return replace(heard, text=sample.text, transcript=sample.transcript, notices=sample.notices + heard.notices)
+    notices = sample.notices + heard.notices
+    return replace(sample, ivector=heard.ivector, extractor=heard.extractor, seconds=heard.seconds, notices=notices)
 
 
 def hear(
-    bundle: Bundle, sample: Sample, data: bytes, max_bytes: int = MAX_BYTES, max_seconds: float = MAX_SECONDS
+    bundle: Bundle,
+    sample: Sample,
+    data: bytes,
+    max_bytes: int = MAX_BYTES,
+    max_seconds: float = MAX_SECONDS,
+    transcribe: bool = False,
 ) -> Sample:
     """`sample` with a recording's file added to it, and all that there is to say about that recording."""
     sound = decode_sound(data, max_bytes, max_seconds)
-    heard = with_recording(bundle, sample, sound.samples)
+    heard = with_recording(
+        bundle, with_transcript(bundle, sample, sound.samples) if transcribe else sample, sound.samples
+    )
     return replace(heard, notices=(*heard.notices, DAMAGED)) if sound.damaged and heard.seconds else heard
 
 

@@ -50,12 +50,12 @@ class Track:
     default: str
     measured_by: str
     notes: tuple[str, ...] = ()
-    uniform: bool = False  # its priors are equal, since its corpora's shares say nothing of a stranger
+    priors: tuple[int, ...] = ()  # weights in place of `counts`, where those say nothing of who will be asked about
     strangers: dict[str, dict[str, Recall]] = field(default_factory=dict)  # held-out corpus -> label -> the default's
 
     @cached_property
     def log_prior(self) -> np.ndarray:
-        return log_prior((1,) * len(self.counts) if self.uniform else self.counts)
+        return log_prior(self.priors or self.counts)
 
 
 def log_prior(counts: tuple[int, ...]) -> np.ndarray:

@@ -27,10 +27,13 @@ _ARRAY = re.compile(r"\d+\.npy")
 _BUNDLE = TypeAdapter(Bundle)
 
 
-def load_bundle(folder: Path) -> Bundle:
-    """`starter` and `open` name the shipped bundles, where there is no such folder."""
-    folder = folder if folder.is_dir() else SHIPPED.get(str(folder), folder)
-    folder = folder.resolve()  # once, in case it is a link that a deployment moves
+def bundle_folder(name: Path | None) -> Path:
+    """None is the starter. `starter` and `open` name the shipped bundles, where there is no such folder."""
+    return (STARTER if name is None else name if name.is_dir() else SHIPPED.get(str(name), name)).resolve()
+
+
+def load_bundle(name: Path | None) -> Bundle:
+    folder = bundle_folder(name)  # resolved once, in case it is a link that a deployment moves
     manifest = _read_manifest(folder / MANIFEST)
 
     def load(name: str) -> np.ndarray:

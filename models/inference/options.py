@@ -18,6 +18,7 @@ class Options:
     languages: Sequence[str] | None = None
     priors: Priors | None = None
     explain: bool = False
+    transcribe: bool = False  # for whoever reads a recording
 
 
 class Wanted(NamedTuple):

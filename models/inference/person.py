@@ -37,21 +37,25 @@ class Person:
             texts[name] = joined[:max_characters] or None
             notices += [Notice.start_only(name)] * (len(joined) > max_characters)
         voice = _voice([item for item in items if item.ivector is not None], bundle)
+        transcribed = any(item.transcribed for item in items)
         told = tuple(dict.fromkeys((*notices, *voice.notices)))
-        return cls(replace(voice, text=texts["text"], transcript=texts["transcript"], notices=told), spans)
+        return cls(
+            replace(voice, text=texts["text"], transcript=texts["transcript"], notices=told, transcribed=transcribed),
+            spans,
+        )
 
-    def by_item(self, prediction: Prediction) -> Prediction:
+    def by_item(self, prediction: Prediction, numbers: Sequence[int]) -> Prediction:
         """With each passage's offsets counted in its own item. One that spans two items is given for each."""
         if prediction.explanation is None:
             return prediction
         return replace(
-            prediction, explanation=[part for whole in prediction.explanation for part in self._parts(whole)]
+            prediction, explanation=[part for whole in prediction.explanation for part in self._parts(whole, numbers)]
         )
 
-    def _parts(self, passage: Passage) -> list[Passage]:
+    def _parts(self, passage: Passage, numbers: Sequence[int]) -> list[Passage]:
         text = getattr(self.sample, passage.input)
         return [
-            replace(passage, start=start - first, end=end - first, text=text[start:end], item=item)
+            replace(passage, start=start - first, end=end - first, text=text[start:end], item=numbers[item])
             for item, (first, last) in self.spans[passage.input].items()
             if (start := max(passage.start, first)) < (end := min(passage.end, last))
         ]

@@ -97,7 +97,7 @@ class Predictor:
 
     def predict_person(self, items: Sequence[Sample], options: Options = _NO_OPTIONS) -> Prediction:
         person = Person.of(items, self.bundle, self.max_characters)
-        return person.by_item(self.predict(person.sample, options))
+        return person.by_item(self.predict(person.sample, options), range(len(items)))
 
     def _instead(self, error: LanguageModelError, sample: Sample, options: Options) -> Prediction:
         """The bundle's own default answers, which is never a language model."""

@@ -32,9 +32,13 @@ def max_characters() -> int:
     return int(value)
 
 
-def load_corpus(paths: Sequence[Source], options: CorpusOptions, dev: Source | None = None) -> Corpus:
+def load_corpus(
+    paths: Sequence[Source], options: CorpusOptions, dev: Source | None = None, tests_on_dev: bool = False
+) -> Corpus:
+    """Where the dev part is a test, it adds no label and no input, just as it can add none to a saved bundle."""
     documents = _load_labelled(paths, options, dev)
-    labels = track_labels(documents, options.other_below, ", ".join(map(str, paths)))
+    teaching = [document for document in documents if document.part != DEV] if tests_on_dev else documents
+    labels = track_labels(teaching, options.other_below, ", ".join(map(str, paths)))
     if not labels:
         raise FirstlangError(f"{paths[0]}: has only a test part, so nothing to train on")
     authors = "author" if any(document.author for document in documents) else "document"

@@ -1,7 +1,7 @@
 """From a corpus and a recipe to a bundle."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 
@@ -13,6 +13,7 @@ from firstlang.models.inference.factor import Factor
 from firstlang.models.inference.probing import PROBE_TEXT, probe
 from firstlang.models.members.member import Cost
 from firstlang.models.sample import TEXT_INPUTS, TRACK_OF, TRACKS
+from firstlang.models.text.formatting import has_one_case
 from firstlang.training.data.corpus import Corpus, Document
 from firstlang.training.data.recordings import fit_embedder
 from firstlang.training.ensemble import guards
@@ -82,7 +83,7 @@ def assemble(members: Members, fitted: dict[str, FittedTrack], run: Run) -> Bund
             groups[tracks[own[0]].group] = cohort.group(used)
         for input in (input for input in TEXT_INPUTS if TRACK_OF[(input,)] in own):
             samples = [cohort.data.samples[row] for row in cohort.data.common]
-            cased = bool(np.mean([sample.recased for sample in samples]) < 0.5)
+            cased = bool(np.mean([s.recased or has_one_case(s.texts[input]) for s in samples]) < 0.5)
             texts[input] = guards.fit_text_guard([sample.texts[input] for sample in samples], cased)
         if "ivector" in own:
             vectors = _vectors(cohort, members)
@@ -91,14 +92,20 @@ def assemble(members: Members, fitted: dict[str, FittedTrack], run: Run) -> Bund
     return Bundle(run.recipe.name, tracks, groups, run.preparation, texts, vectors, provenance, PROBE_TEXT, pairings)
 
 
-def with_probes(bundle: Bundle) -> Bundle:
+def with_probes(bundle: Bundle, only: Collection[str] = TRACKS) -> Bundle:
+    """Records what the models of those tracks answer to the probe."""
+
     def probed(track: str, name: str) -> Model:
         factor = Factor.of(bundle, track, name)
         is_local = bundle.cost(track, name) != Cost.REMOTE
         return replace(factor.model, probe=tuple(probe(bundle, factor).tolist()) if is_local else ())
 
-    tracks = {t: replace(track, models={m: probed(t, m) for m in track.models}) for t, track in bundle.tracks.items()}
-    return replace(bundle, tracks=tracks)
+    tracks = {
+        t: replace(track, models={m: probed(t, m) for m in track.models})
+        for t, track in bundle.tracks.items()
+        if t in only
+    }
+    return replace(bundle, tracks=bundle.tracks | tracks)
 
 
 def _vectors(cohort: Cohort, members: Members) -> Vectors:

@@ -52,7 +52,7 @@ def fit_track(cohort: Cohort, track: str, run: Run, dev: Sequence[Document] = ()
     costs = {name: max(cohort.fitted[member].member.cost for member in model.members) for name, model in models.items()}
     default = _default(track, models, costs, run.recipe.default)
     measured_by, group = MODEL_WRITTEN if set(people.sources) == {LEARNERS} else INNER, "+".join(cohort.tracks)
-    uniform = cohort.data.for_strangers
+    priors = (1,) * len(people.labels) * cohort.data.for_strangers
     return FittedTrack(
         Track(
             people.labels,
@@ -62,7 +62,7 @@ def fit_track(cohort: Cohort, track: str, run: Run, dev: Sequence[Document] = ()
             default,
             measured_by,
             labelling_notes(people.documents),
-            uniform,
+            priors,
         ),
         fitted,
     )

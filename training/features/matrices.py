@@ -38,10 +38,11 @@ def build_features(blocks: Collection[Block], data: TrainingSet, run: Run) -> Fe
 
 def _ngrams(block: Block, data: TrainingSet, recipe: Recipe) -> tuple[Vocabulary, Any]:
     space, texts = parse_space(block.space), [sample.texts[block.input] for sample in data.samples]
-    counted = [texts[row] for row in data.common]
+    rows = data.common if recipe.sources.others_train == () else range(data.trainable)  # all that any member reads
+    counted = [texts[row] for row in rows]
     if recipe.bayes.traces and block.space in recipe.bayes.spaces:  # a trace's n-grams are kept, however rare
         counted += traces_of(recipe.traces, data.people.labels).texts * recipe.min_df
     vocabulary = fit_vocabulary(space, counted, recipe.min_df, recipe.max_features, recipe.idf_offset)
-    if len(counted) > len(data.common):
-        vocabulary = with_idf_of(space, vocabulary, counted[: len(data.common)], recipe.idf_offset)
+    if len(counted) > len(rows):
+        vocabulary = with_idf_of(space, vocabulary, counted[: len(rows)], recipe.idf_offset)
     return vocabulary, vectorise(space, vocabulary, texts)

@@ -48,7 +48,7 @@ class TrainingSet:
     splits: list[Split]  # the inner folds, which all members share
     final: np.ndarray  # the rows that the saved members are fitted on
     fold: np.ndarray  # each row's inner fold
-    common: np.ndarray  # the rows that every member is fitted on, which give the vocabularies
+    common: np.ndarray  # the rows that every member is fitted on
     for_strangers: bool = False  # some sources only train, so the models are normalised on the others
 
     @property

@@ -48,9 +48,7 @@ class LlmLearner(Learner):
         with counting_tokens(client):
             in_threads(client.settings.model, read, rows, client.settings.concurrency)
         if unanswered:
-            warn(
-                f"{len(unanswered)} documents got no answer, so the calibration lacks them; one is {min(unanswered)}"
-            )
+            warn(f"{len(unanswered)} documents got no answer, so the calibration lacks them; one is {min(unanswered)}")
         return Fitted(member, scores[data.held])
 
 

@@ -47,7 +47,11 @@ class TracesLearner(Learner):
                 (listed / listed.sum(axis=1, keepdims=True)).astype(np.float32),
                 vocabulary,
             )
-            scores += vectorise(space, vocabulary, held) @ weights[block]
+            scores += (
+                vectorise(space, vocabulary, held)
+                @ weights[block]
+                / np.sqrt([[max(len(t.view(TOKEN)), 1)] for t in held])
+            )
         if not weights:
             warn("left out the traces: none is listed for a label of this corpus")
             return None

@@ -5,7 +5,7 @@ import io
 import json
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
@@ -49,19 +49,19 @@ def write_answers(path: Path, answers: Iterable[dict[str, Any]]) -> None:
             return file.writelines(_json(suffix, answers))
     # The last answer may bring a new column, so they wait on disk.
     with tempfile.TemporaryFile("w+", encoding="utf-8") as waiting:
-        found, explained = set[str](), False
+        found, extras = set[str](), set[str]()
         for answer in answers:
             found.update(answer.get("probabilities", ()))
-            explained |= "explanation" in answer
+            extras |= answer.keys() & _EXTRAS.keys()
             waiting.write(json.dumps(answer) + "\n")
         waiting.seek(0)
         labels = sorted(found)
-        header = ["id", "label", "model", "candidates", "warnings", "error", *labels, *["explanation"] * explained]
-        rows = (_answer_row(json.loads(line), labels)[: len(header)] for line in waiting)
+        header = ["id", "label", "model", "candidates", "warnings", "error", *labels, *sorted(extras)]
+        rows = (_answer_row(json.loads(line), labels, sorted(extras)) for line in waiting)
         write_table(path, chain([header], rows))
 
 
-def _answer_row(answer: dict[str, Any], labels: list[str]) -> list[Any]:
+def _answer_row(answer: dict[str, Any], labels: list[str], extras: list[str]) -> list[Any]:
     return [
         answer["id"],
         answer.get("label"),
@@ -70,8 +70,21 @@ def _answer_row(answer: dict[str, Any], labels: list[str]) -> list[Any]:
         "; ".join(warning["code"] for warning in answer.get("warnings", ())),
         answer.get("error", {}).get("detail"),
         *(answer.get("probabilities", {}).get(label) for label in labels),
-        " ".join(f'"{" ".join(p["text"].split())}" ({p["effect"]:+.3f})' for p in answer.get("explanation", ())),
+        *(_EXTRAS[name](answer[name]) if name in answer else None for name in extras),
     ]
+
+
+def _passage(passage: dict[str, Any]) -> str:
+    meaning = passage.get("reason", "") if passage["effect"] is None else f"{passage['effect']:+.3f}"
+    return f'"{" ".join(passage["text"].split())}" ({meaning})'
+
+
+# The keys that only some answers have, each with its cell.
+_EXTRAS: dict[str, Callable[[Any], str]] = {
+    "explanation": lambda passages: " ".join(map(_passage, passages)),
+    "items": "; ".join,
+    "transcript": str,
+}
 
 
 def write_delimited(file: IO[str], rows: Rows, delimiter: str) -> None:

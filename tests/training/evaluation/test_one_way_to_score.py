@@ -1,4 +1,5 @@
 import csv
+import json
 
 import pytest
 from firstlang.models.bundle.storage import load_bundle
@@ -60,3 +61,16 @@ def test_a_dev_set_with_other_inputs_is_one_message(tmp_path):
     outcome = firstlang("evaluate", train, "--dev", dev, *QUICK)
     assert outcome.status == 1
     assert "nothing can be scored" in outcome.err
+
+
+@pytest.mark.parametrize("each", [2, 10])
+def test_dev_and_bundle_treat_an_unknown_label_alike(essay_folder, tmp_path, each):
+    dev = write_csv(tmp_path / "d.csv", people(each, labels=("Polish", "Turkish"), seed=1))
+    outcomes = [
+        firstlang("evaluate", essay_folder.parent / "corpus0.csv", "--dev", dev, *QUICK),
+        firstlang("evaluate", dev, "--bundle", essay_folder, "--no-audit", "--json"),
+    ]
+    for outcome in outcomes:
+        essay = json.loads(outcome.out)["tracks"]["essay"]
+        assert (essay["documents"], essay["labels"]) == (each, ["German", "Polish", "Spanish"])
+        assert f"Turkish ({each}); those are left out" in outcome.err
