@@ -71,14 +71,17 @@ def _windows(speech: np.ndarray) -> list[np.ndarray]:
 def _window_words(speech: np.ndarray) -> str:
     model, extractor, tokeniser = _load()
     import torch
+    from transformers import GenerationMixin
 
     wide = 2 * np.fft.irfft(np.fft.rfft(speech), 2 * len(speech))  # at Whisper's rate
     mel = extractor(wide, sampling_rate=2 * RATE, return_tensors="pt").input_features.to(model.device)
     prompt, most = tokeniser.convert_tokens_to_ids(list(_PROMPT)), int(TOKENS_A_SECOND * len(speech) / RATE) + 1
     with torch.inference_mode():
         heard = model.model.encoder(mel)
-        said = model.generate(encoder_outputs=heard, language="en", task="transcribe", max_new_tokens=most)[0].tolist()
-        tokens = [token for token in said if token < tokeniser.eos_token_id]
+        # Whisper's own `generate` needs a settings file that a copy fetched for its encoder lacks.
+        start = torch.tensor([prompt], device=model.device)
+        said = GenerationMixin.generate(model, encoder_outputs=heard, decoder_input_ids=start, max_new_tokens=most)
+        tokens = [token for token in said[0].tolist() if token < tokeniser.eos_token_id]
         # One more pass over what it wrote tells how sure it was, and at its first step whether there is speech at all.
         written = torch.tensor([prompt + tokens], device=model.device)
         log_p = model(encoder_outputs=heard, decoder_input_ids=written).logits[0].log_softmax(dim=1)
