@@ -1,0 +1,1 @@
+"""What marks each language in a corpus, as words and patterns that a person can read."""
