@@ -7,12 +7,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from firstlang.cli.wording import with_flags
 from firstlang.models.bundle.card import CAUTION
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.calibration.combiners import Gaussians, Vote
-from firstlang.training.evaluation.audit import Audit
-from firstlang.training.evaluation.held_out import Evaluation
+from firstlang.training.evaluation.comparing import Comparison
 from firstlang.training.evaluation.results import FIGURES, Rows, language_rows, model_rows, source_rows
+from firstlang.training.evaluation.study import Study
+from firstlang.training.report import findings
 from firstlang.training.report.tables import shown
 
 UNWRAPPED = 1000  # a narrow terminal would otherwise cut figures short
@@ -53,22 +55,37 @@ def print_bundle(bundle: Bundle, voters: bool) -> None:
     print_line(CAUTION)
 
 
-def print_evaluation(evaluation: Evaluation, audits: dict[str, Audit]) -> None:
-    print_line(f"From {evaluation.method}.\n")
-    for part, tracks in evaluation.parts.items():
+def print_study(study: Study) -> None:
+    print_line(f"From {study.evaluation.method}.\n")
+    for part, tracks in study.evaluation.parts.items():
         for name, scored in tracks.items():
-            print_line(
-                f"{name} ({part}): {len(scored.documents):,} documents; default model {scored.default}",
-                "bold",
-            )
+            figures = study.figures[part][name]
+            print_line(f"{name} ({part}): {findings.size(name, figures)}; default model {scored.default}", "bold")
+            print_line(" ".join([findings.headline(figures), *findings.qualifications(figures)]))
             rows = model_rows(scored)
             priors = ["(priors)", *astuple(scored.prior_figures)]
             print_rows([*rows, priors + [None] * (len(rows[0]) - len(priors))])
+            print_line(f"With {scored.default}:")
             if len(by_source := source_rows(scored, scored.default)) > 1:
                 print_rows(by_source)
             print_rows(language_rows(scored, scored.default))
             confusion = zip(scored.labels, scored.confusion(scored.default).tolist(), strict=True)
             print_rows([["True \\ predicted", *scored.labels], *([label, *row] for label, row in confusion)])
-    for name, audit in audits.items():
-        print_line(f"Shortcut audit of {name}: {audit.method}", "bold")
-        print_rows([["Check", "Accuracy"], *map(list, audit.accuracies.items())])
+    for name, audit in study.audits.items():
+        print_line(f"Shortcut audit of {name}: {audit.method}; {audit.model} is refitted with quick settings", "bold")
+        checks = ([check, accuracy, audit.noise.get(check)] for check, accuracy in audit.accuracies.items())
+        print_rows([["Check", "Accuracy", "Noise limit"], *checks])
+    for comparison in study.comparisons:
+        _print_comparison(comparison)
+    for caveat in study.caveats:
+        print_line(f"Note: {with_flags(caveat)}.")
+
+
+def _print_comparison(comparison: Comparison) -> None:
+    print_line(f"{comparison.system} against {comparison.other}: {comparison.track} ({comparison.part})", "bold")
+    print_line(findings.verdict(comparison))
+    rows = (
+        [name, d.system, d.other, d.difference, d.low, d.high, findings.p_value(d.p)]
+        for name, d in findings.differences(comparison).items()
+    )
+    print_rows([["Figure", "This", "The other", "Difference", "95% from", "to", "p"], *rows])

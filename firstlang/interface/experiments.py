@@ -1,13 +1,19 @@
 """Training and evaluating on a corpus."""
 
 import html
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, Unpack
 
 from firstlang.interface import arguments
 from firstlang.interface.arguments import CorpusKeywords, CorpusLike, PathLike
 from firstlang.interface.model import Model, load
-from firstlang.models.errors import FirstlangError
+from firstlang.models.bundle.contents import Bundle
+from firstlang.models.errors import FirstlangError, UnavailableError
 from firstlang.models.inference.options import Priors
+from firstlang.training.evaluation.results import prediction_rows
 from firstlang.training.evaluation.study import Design, Study, run_study
 from firstlang.training.train import train_bundle
 
@@ -25,6 +31,11 @@ class Report(dict[str, Any]):
 
         return render_report(self._study)
 
+    def to_pandas(self) -> Any:
+        """A row for each scored document and model: its true and predicted labels, probabilities and fold."""
+        header, *rows = prediction_rows(self._study.evaluation, self._study.split)
+        return data_frame(rows, header)
+
     def _repr_html_(self) -> str:
         return in_frame(self.to_html())
 
@@ -33,6 +44,14 @@ def in_frame(page: str) -> str:
     """So that its styles stay out of the notebook's."""
     style = "width:100%;height:44rem;border:0"
     return f'<iframe sandbox title="firstlang" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
+
+
+def data_frame(rows: Any, columns: Sequence[str]) -> Any:
+    try:
+        import pandas
+    except ImportError as error:
+        raise UnavailableError("a DataFrame needs pandas; run pip install pandas") from error
+    return pandas.DataFrame(rows, columns=columns)
 
 
 def train(
@@ -62,6 +81,7 @@ def evaluate(
     recipe: PathLike | None = None,
     *,
     bundle: Model | PathLike | None = None,
+    against: CorpusLike | None = None,
     folds: int | None = None,
     dev: CorpusLike | None = None,
     priors: Priors | None = None,
@@ -72,6 +92,8 @@ def evaluate(
     **keywords: Unpack[CorpusKeywords],
 ) -> Report:
     """A recipe on held-out folds or parts; or a trained `bundle` on the whole corpus.
+
+    `against` is another system's predictions, by id, to compare with.
 
     >>> habits = {"Polish": "I have possibility to", "Spanish": "It depends of how we"}
     >>> rows = [{"l1": l1, "text": f"{habit} travel {n} times."} for l1, habit in habits.items() for n in range(10)]
@@ -84,9 +106,52 @@ def evaluate(
         raise FirstlangError("`folds` must be 2 or more")
     with arguments.call(verbose):
         opened = None if bundle is None else (bundle if isinstance(bundle, Model) else load(bundle))._bundle
-        design = Design(opened, folds, _dev(dev), arguments.options_of(None, None, priors).priors, audit)
+        tables = [] if against is None else arguments.sources_of(against)
+        design = Design(opened, folds, _dev(dev), _priors(priors), audit, against=tables)
         run, options = arguments.start_run(recipe or "default", seed, jobs), arguments.corpus_options(keywords)
         return Report(run_study(arguments.sources_of(corpus), options, design, run))
+
+
+def compare(
+    corpus: CorpusLike,
+    model: Model | PathLike,
+    other: Model | CorpusLike,
+    *,
+    priors: Priors | None = None,
+    seed: int = 0,
+    verbose: bool = False,
+    **keywords: Unpack[CorpusKeywords],
+) -> Report:
+    """`model`'s report, whose "comparisons" give it minus `other`: a model, or a table of ids and predictions.
+
+    >>> rows = [{"id": n, "l1": "Polish", "text": f"I have possibility to travel {n} times."} for n in range(10)]
+    >>> guesses = [{"id": n, "prediction": "Polish" if n < 4 else "German"} for n in range(10)]
+    >>> compare(rows, load(), guesses)["comparisons"][0]["accuracy"]["other"]
+    0.4
+    """
+    with arguments.call(verbose):
+        design = Design(_named(model, "model"), priors=_priors(priors), audit=False)
+        if isinstance(other, Model) or (isinstance(other, str | os.PathLike) and not _is_table(Path(other))):
+            design = replace(design, other_bundles=[_named(other, "other")])
+        else:
+            design = replace(design, against=arguments.sources_of(other))
+        run, options = arguments.start_run("default", seed, -1), arguments.corpus_options(keywords)
+        return Report(run_study(arguments.sources_of(corpus), options, design, run))
+
+
+def _named(model: Model | PathLike, name: str) -> Bundle:
+    """Bundles are named after their recipes, which two may share."""
+    if isinstance(model, Model):
+        return replace(model._bundle, name=name)
+    return replace(load(model)._bundle, name=os.fspath(model))
+
+
+def _is_table(path: Path) -> bool:
+    return path.is_file() or (bool(path.suffix) and not path.is_dir())
+
+
+def _priors(priors: Priors | None) -> Priors | None:
+    return arguments.options_of(None, None, priors).priors
 
 
 def _dev(dev: CorpusLike | None) -> Any:

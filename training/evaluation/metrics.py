@@ -41,9 +41,14 @@ def macro_f1(table: np.ndarray) -> float:
 
 def reliability(probabilities: np.ndarray, targets: np.ndarray) -> list[tuple[float, float, int]]:
     """Confidence, accuracy and size of ten bins with equally many documents."""
+    confidence, right, bins = confidence_bins(probabilities, targets)
+    return [(float(confidence[rows].mean()), float(right[rows].mean()), len(rows)) for rows in bins if len(rows)]
+
+
+def confidence_bins(probabilities: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
+    """Each document's confidence and rightness, and each bin's rows."""
     confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == targets
     # Equally confident documents share their accuracy, or a bin's would depend on the corpus's order.
     ties = np.unique(confidence, return_inverse=True)[1]
     right = (np.bincount(ties, right) / np.bincount(ties))[ties]
-    bins = np.array_split(np.argsort(confidence, kind="stable"), BINS)
-    return [(float(confidence[rows].mean()), float(right[rows].mean()), len(rows)) for rows in bins if len(rows)]
+    return confidence, right, np.array_split(np.argsort(confidence, kind="stable"), BINS)

@@ -1,6 +1,7 @@
-"""An evaluation as JSON and as rows for tables."""
+"""An evaluation as rows for tables."""
 
-from dataclasses import asdict, astuple
+from collections.abc import Sequence
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -8,47 +9,13 @@ from firstlang.models.bundle.strangers import mean_recall
 from firstlang.training.data.corpus import DEV, TEST
 from firstlang.training.evaluation import metrics
 from firstlang.training.evaluation.answers import Scored
-from firstlang.training.evaluation.held_out import FOLDS, OTHER_WORDS, Evaluation
+from firstlang.training.evaluation.folds import Placed, identity
+from firstlang.training.evaluation.held_out import FOLDS, Evaluation
 from firstlang.training.recipe import Recipe
 
 FIGURES = ("Accuracy", "Macro-F1", "Log loss", "Calibration error", "Coverage")
 NOT_NESTED = "CV is not nested, as in the paper: voters were chosen on the same predictions that it scores."
 Rows = list[list[Any]]
-
-
-def as_json(evaluation: Evaluation) -> dict[str, Any]:
-    parts = {part: _tracks_json(tracks) for part, tracks in evaluation.parts.items()}
-    return {
-        "method": evaluation.method,
-        "tracks": list(parts.values())[-1],
-        **({"parts": parts} if len(parts) > 1 else {}),
-    }
-
-
-def _tracks_json(tracks: dict[str, Scored]) -> dict[str, Any]:
-    result = {name: _scored_json(scored) for name, scored in tracks.items()}
-    if OTHER_WORDS in result:
-        result["ivector"]["other_words"] = result.pop(OTHER_WORDS)
-    return result
-
-
-def _scored_json(scored: Scored) -> dict[str, Any]:
-    models: dict[str, dict[str, Any]] = {}
-    for model, figures in scored.figures.items():
-        keys: tuple[str, ...] = ("precision", "recall", "f1", "documents")
-        languages = {row[0]: dict(zip(keys, row[1:], strict=True)) for row in language_rows(scored, model)[1:]}
-        models[model] = {
-            **asdict(figures),
-            "languages": languages,
-            "confusion": scored.confusion(model).tolist(),
-        }
-        if rows := source_rows(scored, model)[1:]:
-            keys = ("documents", "accuracy", "mean_recall", "confidence", "coverage")
-            models[model]["sources"] = {source: dict(zip(keys, values, strict=True)) for source, *values in rows}
-    for model, accuracy in scored.training_accuracy.items():
-        models[model]["training_accuracy"] = accuracy
-    head = {"documents": len(scored.documents), "default": scored.default, "labels": list(scored.labels)}
-    return {**head, "refused": scored.refused, "priors": asdict(scored.prior_figures), "models": models}
 
 
 def model_rows(scored: Scored) -> Rows:
@@ -135,17 +102,19 @@ def paper_rows(evaluation: Evaluation, recipe: Recipe) -> Rows:
     ]
 
 
-def prediction_rows(evaluation: Evaluation) -> Rows:
-    """A row for each document and model, with a column for each label's probability."""
+def prediction_rows(evaluation: Evaluation, split: Sequence[Placed]) -> Rows:
+    """A row for each document and model, with a column for each label's probability, then the fold if it has one."""
+    fold_of = {identity(placed.document): placed.fold for placed in split} if FOLDS in evaluation.parts else {}
     everything = [(part, track, s) for part, tracks in evaluation.parts.items() for track, s in tracks.items()]
     labels = list(dict.fromkeys(label for *_, scored in everything for label in scored.labels))
-    rows: Rows = [["id", "part", "track", "model", "true", "predicted", *labels]]
+    rows: Rows = [["id", "part", "track", "model", "true", "predicted", *labels, *(["fold"] if fold_of else [])]]
     for part, track, scored in everything:
         for model, probabilities in scored.probabilities.items():
             for document, target, values in zip(scored.documents, scored.targets, probabilities, strict=True):
                 by_label = dict(zip(scored.labels, values.tolist(), strict=True))
                 outcome = [scored.labels[target], scored.labels[values.argmax()]]
-                rows.append([document.id, part, track, model, *outcome, *map(by_label.get, labels)])
+                fold = [fold_of.get(identity(document))] if fold_of else []
+                rows.append([document.id, part, track, model, *outcome, *map(by_label.get, labels), *fold])
     return rows
 
 

@@ -18,5 +18,5 @@ def render_page(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"percent": percent, "count": "{:,}".format}
+    templates.filters |= {"percent": percent, "count": "{:,}".format, "figure": "{:.3f}".format}
     return templates.get_template(template).render(caution=CAUTION, **values)

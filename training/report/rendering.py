@@ -1,85 +1,62 @@
-"""Gathers an evaluation's sections and fills the template."""
+"""The pages of an evaluation and of a corpus's features."""
 
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from firstlang.models.bundle.card import CAUTION
-from firstlang.models.bundle.contents import Bundle
-from firstlang.models.calibration.combiners import Vote
+from firstlang.models.sample import TEXT_INPUTS
 from firstlang.training.evaluation import statistics
 from firstlang.training.evaluation.answers import Scored
-from firstlang.training.evaluation.results import FIGURES, language_rows
+from firstlang.training.evaluation.comparing import LEFT_OUT
+from firstlang.training.evaluation.figures import Json, surest_mistakes
 from firstlang.training.evaluation.study import Study
-from firstlang.training.report import plots
-from firstlang.training.report.features import telling_features
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from firstlang.training.patterns.survey import Survey
+from firstlang.training.report import findings
+from firstlang.training.report.pages import render_page
 
-MISTAKES = 8
 EXCERPT = 240
+MOST_COLUMNS = 21  # of a matrix, on a printed page
+Wording = Callable[[str], str]  # names a message's options as its reader knows them
 
 
-def render_report(study: Study) -> str:
-    evaluation = study.evaluation
-    templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined)
-    templates.filters["figure"] = lambda value: f"{value:.3f}"
-    templates.filters["signed"] = lambda value: f"{value:+.3f}"
+def render_report(study: Study, wording: Wording = str) -> str:
     sections = [
-        _section(part, track, scored, evaluation.bundle)
-        for part, tracks in evaluation.parts.items()
+        _section(part, track, scored, study.figures[part][track])
+        for part, tracks in study.evaluation.parts.items()
         for track, scored in tracks.items()
     ]
-    return templates.get_template("report.html").render(
-        corpora=study.corpora,
-        method=evaluation.method,
-        provenance=evaluation.bundle.provenance,
+    return render_page(
+        "report.html",
+        study=study,
         sections=sections,
-        audits=study.audits,
-        figure_names=FIGURES,
+        findings=findings,
+        wording=wording,
+        left_out=LEFT_OUT,
         resamples=statistics.RESAMPLES,
-        caution=CAUTION,
     )
 
 
-def _section(part: str, track: str, scored: Scored, bundle: Bundle) -> dict[str, Any]:
-    covered = scored.candidates[scored.default][np.arange(len(scored.targets)), scored.targets]
-    counts = np.bincount(scored.targets, minlength=len(scored.labels)).clip(1)
-    coverage = np.bincount(scored.targets, covered, len(scored.labels)) / counts
-    models = bundle.tracks[track].models if track in bundle.tracks else {}
+def render_features(survey: Survey, wording: Wording = str) -> str:
+    return render_page("features.html", survey=survey, wording=wording)
+
+
+def _section(part: str, track: str, scored: Scored, figures: Json) -> dict[str, Any]:
+    from firstlang.training.report import plots  # matplotlib is slow to load
+
+    labels = len(scored.labels)
+    confused = scored.confusion(scored.default) * (1 - np.eye(labels, dtype=int))
+    inputs = [name for name in scored.inputs if name in TEXT_INPUTS]
+    texts = [
+        getattr(scored.documents[row].sample, inputs[0]) or "" if inputs else "" for row in surest_mistakes(scored)
+    ]
     return {
         "part": part,
         "track": track,
-        "scored": scored,
-        "intervals": statistics.intervals(scored),
-        "tests": statistics.paired_tests(scored),
-        "languages": zip(language_rows(scored, scored.default)[1:], coverage, strict=True),
-        "confusion": zip(scored.labels, scored.confusion(scored.default).tolist(), counts.tolist(), strict=True),
-        "reliability": plots.reliability(scored),
-        "by_length": plots.accuracy_by_length(scored),
-        "votes": {
-            name: plots.vote_by_size(model.combiner, len(model.members))
-            for name, model in models.items()
-            if isinstance(model.combiner, Vote) and len(model.combiner.order) > 1
-        },
-        "features": telling_features(bundle, track, scored.documents) if len(scored.inputs) == 1 else {},
-        "mistakes": _surest_mistakes(scored),
+        "figures": figures,
+        "taken_for": [(scored.labels[row.argmax()], int(row.max())) for row in confused],
+        "blocks": [block.tolist() for block in np.array_split(np.arange(labels), -(-labels // MOST_COLUMNS))],
+        "reliability": plots.reliability(figures["reliability"]),
+        "by_length": figures["by_length"][1:] and plots.accuracy_by_length(figures["by_length"]),
+        "votes": {name: plots.vote_by_size(**vote) for name, vote in figures["votes"].items()},
+        "excerpts": [text[:EXCERPT] + "…" * (len(text) > EXCERPT) for text in texts],
     }
-
-
-def _surest_mistakes(scored: Scored) -> list[dict[str, Any]]:
-    probabilities = scored.probabilities[scored.default]
-    wrong = np.flatnonzero(probabilities.argmax(axis=1) != scored.targets)
-    mistakes = []
-    for row in wrong[np.argsort(-probabilities[wrong].max(axis=1))[:MISTAKES]]:
-        document = scored.documents[row]
-        text = "" if scored.inputs[0] == "ivector" else getattr(document.sample, scored.inputs[0])
-        mistakes.append(
-            {
-                "id": document.id,
-                "true": scored.labels[scored.targets[row]],
-                "predicted": scored.labels[probabilities[row].argmax()],
-                "probability": probabilities[row].max(),
-                "excerpt": text[:EXCERPT] + "…" * (len(text) > EXCERPT),
-            }
-        )
-    return mistakes

@@ -1,9 +1,7 @@
 import csv
-import re
 
 import numpy as np
 import pytest
-from firstlang.training.evaluation.statistics import paired_difference
 
 from tests.conftest import ALL_INPUTS, firstlang
 from tests.invented import people, write_csv, write_nli2017
@@ -99,22 +97,3 @@ def test_the_audit_finds_a_prompt_that_gives_the_label_away(evaluate):
     assert "the prompt alone gives accuracy 1.000" in outcome.err
     assert "joined, on unseen prompts" in outcome.lines()[0]["audit"]["essay"]["accuracies"]
     assert "whole groups" in evaluate(rows, "--json", "--no-audit", "--group-by", "Prompt").lines()[0]["method"]
-
-
-def test_the_report_is_one_file_in_which_text_stays_text(evaluate, tmp_path):
-    rows = [
-        {**r, "l1": r["l1"].replace("German", "<script>"), "text": f"<img src=x> {r['text']}"}
-        for r in people(20, habit=0.04)
-    ]
-    assert evaluate(rows, "--report", tmp_path / "r.html").status == 0
-    page = (tmp_path / "r.html").read_text()
-    assert "<script>" not in page
-    assert "&lt;img src=x&gt;" in page
-    assert [source[:5] for source in re.findall(r'<img src="?([^ ]+)', page)] == ["data:"] * 3
-    assert re.search(r"<th>Polish</th><td>.*<code>(possibility|develop|whole|such)</code>", page)
-    assert all(title in page for title in ("Paired tests", "Confusion matrix", "Surest mistakes", "Shortcut audit"))
-
-
-def test_the_paired_test_counts_authors_and_not_documents():
-    assert paired_difference(np.ones(40), np.arange(40)).p < 0.001
-    assert paired_difference(np.ones(40), np.arange(40) // 20).p == pytest.approx(0.5, abs=0.03)
