@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from firstlang.cli import adapt, embed, evaluate, info, label, mix, predict, serve, train
+from firstlang.cli import adapt, embed, evaluate, features, info, label, mix, predict, serve, train
 from firstlang.cli.progress import Terminal
 from firstlang.cli.wording import with_flags
 from firstlang.models.errors import OPTION_FIELDS, FirstlangError, InputError
@@ -23,6 +23,7 @@ for command in (
     serve.serve,
     train.train,
     evaluate.evaluate,
+    features.features,
     predict.predict,
     adapt.adapt,
     mix.mix,
