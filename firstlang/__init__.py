@@ -16,6 +16,7 @@ if not (_Path(__file__).parent / "models").is_dir():
 
 __all__ = [
     "Answers",
+    "Features",
     "FirstLangClassifier",
     "FirstlangError",
     "LanguageModel",
@@ -23,7 +24,9 @@ __all__ = [
     "Model",
     "Prediction",
     "Report",
+    "compare",
     "evaluate",
+    "features",
     "load",
     "train",
 ]
@@ -32,8 +35,9 @@ __all__ = [
 if _TYPE_CHECKING:
     from firstlang.interface.answers import Answers
     from firstlang.interface.estimator import FirstLangClassifier
-    from firstlang.interface.experiments import Report, evaluate, train
+    from firstlang.interface.experiments import Report, compare, evaluate, train
     from firstlang.interface.model import Model, load
+    from firstlang.interface.patterns import Features, features
     from firstlang.models.errors import FirstlangError
     from firstlang.models.inference.mix import Mix
     from firstlang.models.llm.client import LanguageModel
@@ -42,8 +46,9 @@ else:
     _HOMES = {
         "interface.answers": ("Answers",),
         "interface.estimator": ("FirstLangClassifier",),
-        "interface.experiments": ("Report", "evaluate", "train"),
+        "interface.experiments": ("Report", "compare", "evaluate", "train"),
         "interface.model": ("Model", "load"),
+        "interface.patterns": ("Features", "features"),
         "models.errors": ("FirstlangError",),
         "models.inference.mix": ("Mix",),
         "models.llm.client": ("LanguageModel",),
