@@ -61,7 +61,7 @@ def print_study(study: Study) -> None:
         for name, scored in tracks.items():
             figures = study.figures[part][name]
             print_line(f"{name} ({part}): {findings.size(name, figures)}; default model {scored.default}", "bold")
-            print_line(" ".join([findings.headline(figures), *findings.qualifications(figures)]))
+            print_line(" ".join([findings.headline(figures), *findings.qualifications(part, figures)]))
             rows = model_rows(scored)
             priors = ["(priors)", *astuple(scored.prior_figures)]
             print_rows([*rows, priors + [None] * (len(rows[0]) - len(priors))])
@@ -83,7 +83,7 @@ def print_study(study: Study) -> None:
 
 def _print_comparison(comparison: Comparison) -> None:
     print_line(f"{comparison.system} against {comparison.other}: {comparison.track} ({comparison.part})", "bold")
-    print_line(findings.verdict(comparison))
+    print_line(" ".join(findings.verdict(comparison)))
     rows = (
         [name, d.system, d.other, d.difference, d.low, d.high, findings.p_value(d.p)]
         for name, d in findings.differences(comparison).items()

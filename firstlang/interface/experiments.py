@@ -13,6 +13,7 @@ from firstlang.interface.model import Model, load
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.errors import FirstlangError, UnavailableError
 from firstlang.models.inference.options import Priors
+from firstlang.models.llm.client import LanguageModel
 from firstlang.training.evaluation.results import prediction_rows
 from firstlang.training.evaluation.study import Design, Study, run_study
 from firstlang.training.train import train_bundle
@@ -61,6 +62,7 @@ def train(
     dev: CorpusLike | None = None,
     seed: int = 0,
     jobs: int = -1,
+    llm: LanguageModel | None = None,
     verbose: bool = False,
     **keywords: Unpack[CorpusKeywords],
 ) -> Model:
@@ -72,8 +74,8 @@ def train(
     'Polish'
     """
     with arguments.call(verbose) as warnings:
-        run, options = arguments.start_run(recipe, seed, jobs), arguments.corpus_options(keywords)
-        return Model(train_bundle(arguments.sources_of(corpus), options, run, _dev(dev)), warnings)
+        run, options = arguments.start_run(recipe, seed, jobs, llm), arguments.corpus_options(keywords)
+        return Model(train_bundle(arguments.sources_of(corpus), options, run, _dev(dev)), warnings, llm)
 
 
 def evaluate(
@@ -88,6 +90,7 @@ def evaluate(
     audit: bool = True,
     seed: int = 0,
     jobs: int = -1,
+    llm: LanguageModel | None = None,
     verbose: bool = False,
     **keywords: Unpack[CorpusKeywords],
 ) -> Report:
@@ -108,7 +111,10 @@ def evaluate(
         opened = None if bundle is None else (bundle if isinstance(bundle, Model) else load(bundle))._bundle
         tables = [] if against is None else arguments.sources_of(against)
         design = Design(opened, folds, _dev(dev), _priors(priors), audit, against=tables)
-        run, options = arguments.start_run(recipe or "default", seed, jobs), arguments.corpus_options(keywords)
+        run, options = (
+            arguments.start_run(recipe or "default", seed, jobs, llm or _llm(bundle)),
+            arguments.corpus_options(keywords),
+        )
         return Report(run_study(arguments.sources_of(corpus), options, design, run))
 
 
@@ -135,7 +141,10 @@ def compare(
             design = replace(design, other_bundles=[_named(other, "other")])
         else:
             design = replace(design, against=arguments.sources_of(other))
-        run, options = arguments.start_run("default", seed, -1), arguments.corpus_options(keywords)
+        run, options = (
+            arguments.start_run("default", seed, -1, _llm(model) or _llm(other)),
+            arguments.corpus_options(keywords),
+        )
         return Report(run_study(arguments.sources_of(corpus), options, design, run))
 
 
@@ -144,6 +153,10 @@ def _named(model: Model | PathLike, name: str) -> Bundle:
     if isinstance(model, Model):
         return replace(model._bundle, name=name)
     return replace(load(model)._bundle, name=os.fspath(model))
+
+
+def _llm(model: object) -> LanguageModel | None:
+    return model._llm if isinstance(model, Model) else None
 
 
 def _is_table(path: Path) -> bool:

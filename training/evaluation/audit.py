@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from firstlang.models.errors import FirstlangError
 from firstlang.models.inference.options import Options
-from firstlang.training.data.corpus import DEV, TRAIN, Corpus, Document, labelled_for
+from firstlang.training.data.corpus import DEV, TRAIN, Corpus, labelled_for
 from firstlang.training.data.sources import trains_only
 from firstlang.training.data.splitting import Split, units
 from firstlang.training.ensemble.assembly import fit_bundle
@@ -149,9 +149,10 @@ def _why_not(clue: str, values: list) -> str:
 
 
 def _right(corpus: Corpus, track: str, splits: list[Split], run: Run) -> np.ndarray:
-    right: dict[Document, bool] = {}
+    right = np.zeros(len(corpus.documents))
     for split in splits:
-        train, held = ([corpus.documents[i] for i in rows] for rows in (split.train, split.held))
-        scored = score(fit_bundle(corpus.with_documents(train), run), held, Options())[track]
-        right |= zip(scored.documents, scored.probabilities[MODEL].argmax(axis=1) == scored.targets, strict=True)
-    return np.array([right.get(document, False) for document in corpus.documents], float)
+        bundle = fit_bundle(corpus.with_documents([corpus.documents[row] for row in split.train]), run)
+        held = {replace(corpus.documents[row], author=None): row for row in split.held}  # or people are scored too
+        scored = score(bundle, list(held), Options())[track]
+        right[[held[d] for d in scored.documents]] = scored.probabilities[MODEL].argmax(axis=1) == scored.targets
+    return right

@@ -29,7 +29,14 @@ _CLASSES = {
 }
 _AUXILIARIES = frozenset("am is are was were be been being have has had do does did not n't 's 'm 're 've".split())
 _SUFFIX = re.compile("(able|al|ance|ence|ful|ic|ise|ity|ive|ize|less|ly|ment|ness|our|ous|tion)s?$")
-_MARKS = {",": "a comma", ".": "a full stop", ";": "a semicolon", ":": "a colon", "?": "?", "!": "!"}
+_MARKS = {
+    ",": "a comma",
+    ".": "a full stop",
+    ";": "a semicolon",
+    ":": "a colon",
+    "?": "a question mark",
+    "!": "an exclamation mark",
+}
 
 Pattern = tuple[tuple[int, int], ...]  # a layer and a symbol for each token
 
@@ -84,7 +91,8 @@ class Tokens:
         return pattern
 
     def spelt(self, pattern: Pattern) -> str:
-        return " ".join("I" if (name := self.names[symbol]) == "i" else name for _, symbol in pattern)
+        words = " ".join("I" if (name := self.names[symbol]) == "i" else name for _, symbol in pattern)
+        return _MARKS.get(words, words)
 
     def kind(self, pattern: Pattern, starts: np.ndarray) -> str:
         """Its layer; or "name", which tells where a writer lives and nothing of their English."""

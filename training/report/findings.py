@@ -1,7 +1,9 @@
 """An evaluation's figures as sentences, for the terminal and the report alike."""
 
+from firstlang.training.evaluation.answers import BY_PERSON
 from firstlang.training.evaluation.comparing import Comparison
 from firstlang.training.evaluation.figures import Json
+from firstlang.training.evaluation.held_out import FOLDS
 from firstlang.training.evaluation.statistics import Difference
 
 REAL = 0.05  # the p below which a difference is called real
@@ -9,7 +11,7 @@ REAL = 0.05  # the p below which a difference is called real
 
 def size(track: str, figures: Json) -> str:
     documents, authors = figures["documents"], figures["authors"]
-    if track.endswith("by person"):
+    if track.endswith(BY_PERSON):
         return f"{documents:,} people"
     return f"{documents:,} documents" + (f" by {authors:,} authors" if authors < documents else "")
 
@@ -22,7 +24,7 @@ def headline(figures: Json) -> str:
     return f"The {which} model is {best}, with accuracy {share(model['accuracy'])} (95% interval {low} to {high})."
 
 
-def qualifications(figures: Json) -> list[str]:
+def qualifications(part: str, figures: Json) -> list[str]:
     best, default = figures["best"], figures["default"]
     guess = Difference(**best["against_priors"])
     beats = "It beats" if guess.p < REAL and guess.difference > 0 else "It is not shown to beat"
@@ -31,21 +33,24 @@ def qualifications(figures: Json) -> list[str]:
         lead = Difference(**best["against_next"])
         sentences += [
             f"Its lead over the next, {best['next']}, is {_gap(lead)}, {_reading(lead)}.",
-            f"It was picked from {len(figures['models'])} models on these same documents, so its figure is a little "
-            "too good.",
+            f"It was picked from {len(figures['models'])} models on these same "
+            f"{'folds' if part == FOLDS else 'documents'}, so its figure is a little too good.",
         ]
     if default != best["model"]:
         sentences.append(f"The default model, {default}, gives {share(figures['models'][default]['accuracy'])}.")
     return sentences
 
 
-def verdict(comparison: Comparison) -> str:
+def verdict(comparison: Comparison) -> list[str]:
+    """The headline, then its grounds."""
     accuracy, left_out = comparison.accuracy, sum(comparison.left_out.values())
-    return (
-        f"{comparison.system} has accuracy {share(accuracy.system)} and {comparison.other} {share(accuracy.other)}, "
-        f"on the same {size(comparison.track, vars(comparison))}. The difference is {_gap(accuracy)}, "
-        f"{_reading(accuracy)}." + (f" Left out, for want of a match: {left_out:,}." if left_out else "")
-    )
+    relation = "not shown to differ from" if accuracy.p >= REAL else "above" if accuracy.difference > 0 else "below"
+    return [
+        f"The accuracy of {comparison.system} is {relation} that of {comparison.other}.",
+        f"They give {share(accuracy.system)} and {share(accuracy.other)} on the same "
+        f"{size(comparison.track, vars(comparison))}: a difference of {_gap(accuracy)}, {_reading(accuracy)}.",
+        *([f"Left out for want of a match: {left_out:,}."] if left_out else []),
+    ]
 
 
 def differences(comparison: Comparison) -> dict[str, Difference]:

@@ -17,10 +17,12 @@ class Person:
     @property
     def passages(self) -> list[tuple[Passage, Quote]]:
         found = () if isinstance(self.answer, str) else self.answer.explanation or ()
-        return [
-            (p, quote(self.texts[p.input], p.start, p.end) if p.input in self.texts else Quote("", p.text, ""))
-            for p in found
-        ]
+        return [(passage, self._in_context(passage)) for passage in found]
+
+    def _in_context(self, passage: Passage) -> Quote:
+        text = self.texts.get(passage.input, "")
+        is_there = text[passage.start : passage.end] == passage.text
+        return quote(text, passage.start, passage.end) if is_there else Quote("", passage.text, "")
 
 
 def render_people(people: Iterable[Person]) -> str:

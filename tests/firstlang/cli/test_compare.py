@@ -43,7 +43,10 @@ def test_two_bundles_give_the_paired_difference_in_the_terminal_and_in_python(es
 
     models = [firstlang.load(folder) for folder in (essay_folder, noisy)]
     report = firstlang.compare(rows, *models)
-    (found,) = report["comparisons"]
+    found, by_person = report["comparisons"]
+    assert (by_person["track"], by_person["documents"]) == ("essay, by person", 33)
+    assert report["tracks"]["essay"]["by_person"]["documents"] == 33
+    assert "Essay, by person: 33 people" in report.to_html()
     answers = [model.predict_many(rows) for model in models]
     right = [np.mean([a.label.title() == row["l1"] for a, row in zip(own, rows, strict=True)]) for own in answers]
     accuracy = found["accuracy"]
@@ -59,7 +62,7 @@ def test_a_language_that_one_bundle_lacks_is_counted_and_left_out(essay_folder, 
     (tmp_path / "quick.toml").write_text(QUICK)
     two = firstlang.train(people(10, labels=LABELS[:2]), tmp_path / "quick.toml")
     report = firstlang.compare(ROWS, essay_folder, two)
-    (found,) = report["comparisons"]
+    found = report["comparisons"][0]
     assert (found["documents"], found["left_out"]["unshared_label"]) == (24, 12)
     assert any("only one of the two bundles knows Spanish" in warning for warning in report["warnings"])
 

@@ -13,8 +13,8 @@ SCRIPT = "<script>document.title='hacked'</script>"
 TEXT = f"😀 {SCRIPT} Last year I had possibility to travel, and it depends of the money."
 
 
-def passage(words, effect):
-    return Passage("text", TEXT.index(words), TEXT.index(words) + len(words), words, effect)
+def passage(words, effect, reason=None):
+    return Passage("text", TEXT.index(words), TEXT.index(words) + len(words), words, effect, reason)
 
 
 SURE = Prediction(
@@ -27,7 +27,7 @@ SURE = Prediction(
     candidates=["Polish", SCRIPT],
     warnings=[Notice("short_text", "The text is short.")],
     codes={},
-    explanation=[passage("had possibility to", 0.2), passage("depends of", -0.1), passage("travel", None)],
+    explanation=[passage("had possibility to", 0.2), passage("depends of", -0.1), passage("travel", None, "No to")],
 )
 PEOPLE = [
     Person("Ola" * 40, SURE, {"text": TEXT}),
@@ -40,7 +40,7 @@ def test_a_row_a_person_says_everything_in_words_and_text_stays_text(browser):
     with browsing.opened(browser, render_people(PEOPLE), browsing.PHONE) as page:
         sure, failed, voice = (" ".join(row.split()) for row in page.locator("tbody tr").all_inner_texts())
         assert f"Polish over 99% {SCRIPT} under 1% The text is short." in sure
-        assert "German" not in sure
+        assert ("German" in sure, sure.endswith("No to")) == (False, True)
         assert page.locator(".line b").all_inner_texts() == ["For Polish:", "Against Polish:", "For Polish:"]
         assert page.locator("mark").all_inner_texts() == ["had possibility to", "depends of", "travel"]
         assert failed == f"{SCRIPT} No answer {SCRIPT}.docx is empty"

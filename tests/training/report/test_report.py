@@ -76,7 +76,7 @@ def test_it_opens_with_the_best_model_tested_against_the_next(full):
     assert f"best model is {best['model']}, with accuracy {first:.3f} (95% interval {low:.3f} to {high:.3f})" in opening
     assert f"Its lead over the next, {best['next']}, is {first - second:+.3f}" in opening
     assert best["against_next"]["p"] > 0.05
-    assert "may well be chance. It was picked from 3 models on these same documents" in opening
+    assert "may well be chance. It was picked from 3 models on these same folds" in opening
     assert all(full.soup.select_one(link["href"]) for link in full.soup.select("nav a"))
 
 
