@@ -9,7 +9,7 @@ COPY compat compat
 COPY firstlang firstlang
 COPY models models
 COPY training training
-RUN /opt/firstlang/bin/pip install --quiet ".[audio,neural]"
+RUN /opt/firstlang/bin/pip install --quiet ".[audio,llm,neural]"
 
 FROM python:3.11-slim-bookworm
 RUN useradd --no-log-init --uid 10001 firstlang && install -d -o firstlang /cache

@@ -1,4 +1,5 @@
 # docker compose up                               serves the starter
+# FIRSTLANG_BUNDLE=open docker compose up         serves the one that is free for commercial use
 # FIRSTLANG_BUNDLE=./bundle docker compose up     serves your own
 services:
   firstlang:
@@ -12,6 +13,12 @@ services:
       FIRSTLANG_API_KEYS: ${FIRSTLANG_API_KEYS:-}
       FIRSTLANG_CORS_ORIGINS: ${FIRSTLANG_CORS_ORIGINS:-}
       FIRSTLANG_PRIORS: ${FIRSTLANG_PRIORS:-}
+      FIRSTLANG_MODEL: ${FIRSTLANG_MODEL:-}
+      FIRSTLANG_LLM_URL: ${FIRSTLANG_LLM_URL:-}
+      FIRSTLANG_LLM_MODEL: ${FIRSTLANG_LLM_MODEL:-}
+      FIRSTLANG_LLM_KEY: ${FIRSTLANG_LLM_KEY:-}
+      FIRSTLANG_LLM_SECONDS: ${FIRSTLANG_LLM_SECONDS:-}
+      FIRSTLANG_LLM_CONCURRENCY: ${FIRSTLANG_LLM_CONCURRENCY:-}
     volumes:
       - type: bind
         source: ${FIRSTLANG_BUNDLE:-./models/starter}

@@ -11,10 +11,10 @@ from fastapi_offline import FastAPIOffline
 from firstlang.app import openapi
 from firstlang.app.http.dispatching import Dispatching, Prefixing
 from firstlang.app.http.problems import problem_response
-from firstlang.app.routes import about, audio, predict
+from firstlang.app.routes import about, audio, documents, predict
 from firstlang.app.server.gate import Gate
 from firstlang.app.service import Service
-from firstlang.app.settings import Settings, served_bundle
+from firstlang.app.settings import Settings
 from firstlang.app.telemetry.logs import log
 from firstlang.app.telemetry.metrics import retire
 from firstlang.app.telemetry.observing import Observer, Observing
@@ -24,17 +24,17 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from threadpoolctl import threadpool_limits
 
-STARTER_NOTICE = "Serving the starter bundle, which is for non-commercial use; --bundle names your own."
+STARTER_NOTICE = "Serving the starter bundle, which is for non-commercial use; --bundle open is for any use."
 EXTRAS = {"audio": "Recordings", "neural": "Neural models"}
 
 
 def create_app(settings: Settings) -> FastAPI:
     """Returns once the bundle is checked and warm."""
-    service = Service(served_bundle(settings), settings)
+    service = Service(settings)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
-        notice = {} if settings.bundle else {"notice": STARTER_NOTICE}
+        notice = {"notice": STARTER_NOTICE} if service.is_starter else {}
         if lacking := [f'{uses} need the "{extra}" extra.' for extra, uses in EXTRAS.items() if not has_extra(extra)]:
             notice["missing"] = " ".join(lacking)
         log("ready", bundle=service.bundle.name, pid=os.getpid(), **notice)
@@ -53,7 +53,7 @@ def create_app(settings: Settings) -> FastAPI:
         generate_unique_id_function=lambda route: route.path.strip("/").replace("/", "_"),
     )
     app.state.quick_paths = set()
-    for routes in (predict, audio, about):
+    for routes in (predict, audio, documents, about):
         routes.add_routes(app, service)
     openapi.describe(app.openapi(), service)
     paths = {"/", *app.openapi()["paths"]}

@@ -1,9 +1,10 @@
 """OpenAPI for the routes that read their own bodies, with examples that work on the bundle in service."""
 
+import re
 from typing import Any
 
 from firstlang.app.http.problems import PROBLEM_JSON
-from firstlang.app.schemas import REPLIES, REQUESTS, BatchRequest
+from firstlang.app.schemas import REPLIES, REQUESTS, BatchRequest, PersonItem
 from firstlang.app.service import Service
 from pydantic import TypeAdapter
 
@@ -46,12 +47,18 @@ def describe(document: dict[str, Any], service: Service) -> None:
         one, many = _json(kind.__name__, example), _json(f"{track.title()}Batch", {"items": [{"id": "a", **example}]})
         paths[f"/predict/{track}"] = _operation(SUMMARIES[track], one, "Prediction")
         paths[f"/predict/{track}/batch"] = _operation("The same for many; a bad item fails alone", many, "Answers")
+    person = _json("PersonRequest", {"items": _items(service)})
+    paths["/predict/person"] = _operation("One answer from all of a person's texts and vectors", person, "Prediction")
 
     text = {"type": "string", "default": ""}  # an empty field counts as absent; without a default, /docs sends "string"
     fields = dict.fromkeys(("text", "transcript", "model", "languages", "priors"), text)
-    form = _form("audio", **fields, explain={"type": "boolean", "default": False})
+    flag = {"type": "boolean", "default": False}
+    form = _form("audio", **fields, explain=flag, transcribe=flag)
     paths["/predict/audio"] = _operation("From a recording", form, "Prediction")
     paths["/embed/audio"] = _operation("A recording's vector", _form("audio"), "Embedding")
+    paths["/read/document"] = _operation(
+        "A document's text; its name gives its kind", _form("document"), "DocumentText"
+    )
 
     if service.settings.api_keys:
         document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
@@ -63,7 +70,10 @@ def describe(document: dict[str, Any], service: Service) -> None:
 
 def _schemas(max_batch: int) -> dict[str, Any]:
     """Every object has a name, which a generated client gives to its class."""
-    kinds = [(kind.__name__, "validation", TypeAdapter(kind)) for kind in (*REQUESTS.values(), BatchRequest, *REPLIES)]
+    kinds = [
+        (kind.__name__, "validation", TypeAdapter(kind))
+        for kind in (*REQUESTS.values(), BatchRequest, PersonItem, *REPLIES)
+    ]
     _, definitions = TypeAdapter.json_schemas(kinds, ref_template="#/components/schemas/{model}")  # type: ignore[arg-type]
     schemas = definitions["$defs"]
     for schema in schemas.values():
@@ -77,6 +87,12 @@ def _schemas(max_batch: int) -> dict[str, Any]:
     for track, kind in REQUESTS.items():
         extend(item := f"{track.title()}Item", schemas[kind.__name__], id=id)
         extend(f"{track.title()}Batch", batch, items={"type": "array", "items": _ref(item), "maxItems": max_batch})
+    extend(
+        "PersonRequest",
+        batch,
+        items={"type": "array", "items": _ref("PersonItem"), "minItems": 1, "maxItems": max_batch},
+    )
+    schemas["PersonRequest"]["description"] = "Each item is a text, a transcript or a vector of one person, or several."
     extend("Answered", schemas["Prediction"], id=id)
     answers = {"type": "array", "items": {"oneOf": [_ref("Answered"), _ref("Failed")]}}
     schemas["Answers"] = {"title": "Answers", "type": "object", "required": ["items"], "properties": {"items": answers}}
@@ -102,6 +118,12 @@ def _example(track: str, service: Service) -> dict[str, Any]:
                 "extractor": vectors.extractor,
             }
     return example
+
+
+def _items(service: Service) -> list[dict[str, Any]]:
+    if "essay" not in service.bundle.tracks:
+        return [_example("speech", service)]
+    return [{"text": sentence} for sentence in re.split(r"(?<=\.)\s+", ESSAY)]
 
 
 def _operation(summary: str, content: dict[str, Any], reply: str) -> dict[str, Any]:

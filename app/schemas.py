@@ -21,7 +21,7 @@ Essay = Field(validation_alias=AliasChoices("text", "essay"), description="An es
 class Choices(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    model: str | None = Field(None, description="A name from /models.")
+    model: str | None = Field(None, description="A name from /models; `llm` sends the text to the language model.")
     languages: list[str] | None = Field(None, description="Consider only these labels.", fail_fast=True)
     priors: Literal["uniform"] | dict[str, Annotated[Number, Field(ge=0)]] | None = Field(
         None, description="For a population unlike the corpus."
@@ -69,12 +69,28 @@ class FusionRequest(SpeechRequest):
 class AudioFields(Choices):
     text: Annotated[str | None, Essay] = None
     transcript: str | None = None
+    transcribe: bool = False
 
 
 class BatchRequest(Choices):
     """Options here apply to each item that doesn't set its own."""
 
     items: list[Any]
+
+
+class PersonItem(BaseModel):
+    model_config = Choices.model_config
+
+    id: str | int | None = Field(None, description="For your own use; a passage's `item` is the place in `items`.")
+    text: Annotated[str | None, Essay] = None
+    transcript: str | None = None
+    ivector: list[Number] | None = Field(None, fail_fast=True)
+    extractor: str | None = None
+
+    def sample(self) -> Sample:
+        return Sample(
+            self.text, self.transcript, None if self.ivector is None else np.array(self.ivector), self.extractor
+        )
 
 
 Inputs = EssayRequest | SpeechRequest
@@ -116,14 +132,35 @@ class Embedding(BaseModel):
     extractor: str
 
 
+class DocumentText(BaseModel):
+    text: str
+
+
+class Strangers(BaseModel):
+    """The default model's recall on corpora that were held out whole, for the languages with enough texts."""
+
+    mean_recall: float | None
+    recalls: dict[str, float] = Field(description="By language.")
+    corpora: dict[str, float] = Field(description="Each one's mean recall.")
+
+
+class LanguageModelInfo(BaseModel):
+    name: str
+    host: str = Field(description="Where texts are sent.")
+    models: list[str] = Field(description="The names for `model` that send a text there.")
+    seconds: float
+
+
 class TrackInfo(BaseModel):
     inputs: list[str]
     labels: list[str]
     documents: dict[str, int]
+    priors: dict[str, float]
     default: str
     models: dict[str, Figures]
     measured_by: str
     notes: list[str]
+    strangers: Strangers | None
 
 
 class BundleInfo(BaseModel):
@@ -134,7 +171,11 @@ class BundleInfo(BaseModel):
     tracks: dict[str, TrackInfo]
     ivector_length: int | None
     extractor: str | None
-    audio: bool = Field(description="Whether the bundle has an embedder for recordings.")
+    audio: bool = Field(description="Whether the bundle has an embedder for recordings, and the server can run it.")
+    transcription: bool = Field(description="Whether a recording's words can be written down and read.")
+    documents: list[str] = Field(description="The kinds that /read/document takes.")
+    language_model: LanguageModelInfo | None
+    default_model: str | None = Field(description="Answers in place of a track's default, for the inputs that have it.")
     api_key_required: bool
     limits: dict[str, float]
 
@@ -143,4 +184,4 @@ class Health(BaseModel):
     status: str
 
 
-REPLIES = (Prediction, Failed, Problem, Embedding)
+REPLIES = (Prediction, Failed, Problem, Embedding, DocumentText)

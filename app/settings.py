@@ -1,23 +1,28 @@
 """The server's settings, from FIRSTLANG_* variables."""
 
 import difflib
+import filecmp
 import json
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from firstlang.app.calling import AwaitedClient
 from firstlang.models.audio.decoding import MAX_BYTES, MAX_SECONDS
-from firstlang.models.bundle.contents import Bundle
-from firstlang.models.bundle.storage import STARTER, load_bundle
+from firstlang.models.bundle.storage import MANIFEST, STARTER, bundle_folder, load_bundle
+from firstlang.models.documents import limits as documents
 from firstlang.models.errors import FirstlangError, InputError
 from firstlang.models.inference.options import prior_weights
+from firstlang.models.inference.predictor import Predictor
+from firstlang.models.llm.client import SETTINGS as LLM_SETTINGS
 from firstlang.models.sample import MAX_CHARACTERS
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 PREFIX = "FIRSTLANG_"
-READ_ELSEWHERE = ("ENCODER_DIR", "DEVICE", "CACHE_DIR")  # by the models and by training, with no server
+READ_ELSEWHERE = ("ENCODER_DIR", "DEVICE", "CACHE_DIR", "MODEL", *LLM_SETTINGS)  # by the core, also with no server
 Positive = Annotated[int, Field(gt=0)]
 
 
@@ -37,6 +42,7 @@ class Settings(BaseSettings):
     max_body_bytes: Positive = 16_000_000
     max_audio_bytes: Positive = MAX_BYTES
     max_audio_seconds: float = Field(default=MAX_SECONDS, gt=0)
+    max_document_bytes: Positive = documents.MAX_BYTES
     max_waiting: Positive = 128
     max_waiting_slow: Positive = 16
     upload_seconds: float = Field(default=120, gt=0)
@@ -83,12 +89,22 @@ def load_settings() -> Settings:
         raise FirstlangError(f"{PREFIX}{str(first['loc'][0]).upper()}: {first['msg']}") from None
 
 
-def served_bundle(settings: Settings) -> Bundle:
-    """The bundle that the settings name, once they are known to suit it."""
-    bundle = load_bundle(settings.bundle or STARTER)
+def served_predictor(settings: Settings) -> Predictor:
+    """For the bundle that the settings name, once they are known to suit it."""
+    bundle = load_bundle(bundle_folder(settings.bundle))
     try:
         if settings.priors is not None:
             prior_weights(settings.priors, bundle.labels, bundle.labels)
     except InputError as error:
         raise FirstlangError(f"{PREFIX}PRIORS: {error.problem}") from None
-    return bundle
+    embeds = "POST /embed/audio makes one, and " if bundle.vectors and bundle.vectors.embedder else ""
+    hint = f" For a vector that works, {embeds}/docs has an example."
+    predictor = Predictor.from_environment(bundle, max_characters=settings.max_characters, vector_hint=hint)
+    if client := predictor.services.language_model:
+        predictor.services = replace(predictor.services, language_model=AwaitedClient(client.settings))
+    return predictor
+
+
+def serves_starter(settings: Settings) -> bool:
+    """By what the folder holds, since it may be a copy or a mount. A manifest has every array's checksum."""
+    return filecmp.cmp(bundle_folder(settings.bundle) / MANIFEST, STARTER / MANIFEST, shallow=False)

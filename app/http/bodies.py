@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncGenerator, Awaitable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from fastapi import Request
 from firstlang.app.http.census import Census
@@ -18,6 +18,16 @@ FIELD_BYTES = 4  # for each character that a text may have
 SMALL_BYTES = 131_072  # a body up to this size can do no harm, whatever it holds
 LONGEST_PATH = 260  # a nameless part that is no longer is a file's name, sent without curl's @
 ITEM_PARTS, ITEM_NUMBERS = 64, 1024  # room in one input, besides the bundle's labels and vector
+
+
+class Upload(NamedTuple):
+    data: bytes
+    name: str
+    fields: dict[str, Any]  # the form's others that are filled in
+
+    def refuse_fields(self) -> None:
+        if self.fields:
+            raise InputError(next(iter(self.fields))[:40], "is not a field of this route; send the file alone")
 
 
 class Bodies:
@@ -65,13 +75,12 @@ class Body:
                 raise InputError("items", f"has far more values than the limit of {items:,} items; split the batch")
         return body
 
-    async def upload(self, field: str = "audio") -> tuple[bytes, dict[str, Any]]:
-        """The file, and the form's other fields that are filled in."""
+    async def upload(self, field: str, max_bytes: int) -> Upload:
         headers, settings, example = self._request.headers, self._settings, f"curl -F {field}=@FILE"
         if not headers.get("content-type", "").lower().startswith("multipart/form-data"):
             raise HTTPException(415, f"Send multipart/form-data, as in {example}.")
         field_bytes = FIELD_BYTES * settings.max_characters + 1024
-        stream = self._chunks(settings.max_audio_bytes + 3 * field_bytes, field, settings.max_audio_bytes)
+        stream = self._chunks(max_bytes + 3 * field_bytes, field, max_bytes)
         # A field may come as a file, which keeps its line ends as they are.
         parser = _Form(headers, stream, max_files=16, max_fields=100, max_part_size=field_bytes)
         parser.file_field = field.encode()
@@ -88,7 +97,8 @@ class Body:
         files = [value for name, value in parts if name == field]
         if len(files) != 1 or isinstance(files[0], str) or (parser.nameless and len(files[0]) <= LONGEST_PATH):
             raise InputError(field, f"send one, as a file, as in {example}")
-        return files[0], _fields([(name, value) for name, value in parts if name != field and value], field_bytes)
+        fields = _fields([(name, value) for name, value in parts if name != field and value], field_bytes)
+        return Upload(files[0], getattr(form[field], "filename", None) or "", fields)
 
     async def _chunks(self, most: int, field: str, stated: int) -> AsyncGenerator[bytes, None]:
         declared = self._request.headers.get("content-length", "")

@@ -1,30 +1,30 @@
 """The routes that take a recording."""
 
-from typing import Any
+from functools import partial
 
 from fastapi import FastAPI
-from firstlang.app.routes.posting import add_upload_route
+from firstlang.app.http.bodies import Upload
+from firstlang.app.routes.posting import Job, add_upload_route
 from firstlang.app.schemas import AudioFields, validated
 from firstlang.app.service import Service
-from firstlang.models.audio.decoding import decode
-from firstlang.models.audio.listening import embed, with_recording
-from firstlang.models.errors import InputError
+from firstlang.models.audio.listening import hear
 from firstlang.models.sample import Sample
 
 
 def add_routes(app: FastAPI, service: Service) -> None:
-    settings, bundle = service.settings, service.bundle
+    limits = service.settings.max_audio_bytes, service.settings.max_audio_seconds
 
-    def predict(recording: bytes, form: dict[str, Any]) -> dict[str, Any]:
-        fields = validated(AudioFields, form, strict=False)
-        samples = decode(recording, settings.max_audio_bytes, settings.max_audio_seconds)
-        return service.predict(with_recording(bundle, Sample(fields.text, fields.transcript), samples), fields)
+    def predict(upload: Upload) -> Job:
+        fields = validated(AudioFields, upload.fields, strict=False)
+        sample = hear(service.bundle, Sample(fields.text, fields.transcript), upload.data, *limits, fields.transcribe)
+        # The audio queue suits slow work, but a call would hold up the recordings behind it.
+        lane = service.lane_for((sample, fields))
+        return Job(partial(service.predict, sample, fields), lane if lane is service.calls else None)
 
-    def vector_of(recording: bytes, form: dict[str, Any]) -> dict[str, Any]:
-        if form:
-            raise InputError(next(iter(form))[:40], "is not a field of this route; send the audio alone")
-        sample = embed(bundle, decode(recording, settings.max_audio_bytes, settings.max_audio_seconds))
-        return {"ivector": sample.ivector.tolist(), "extractor": sample.extractor}  # type: ignore[union-attr]
+    def vector_of(upload: Upload) -> Job:
+        upload.refuse_fields()
+        sample = hear(service.bundle, Sample(), upload.data, *limits)
+        return Job(lambda _: {"ivector": sample.ivector.tolist(), "extractor": sample.extractor})  # type: ignore[union-attr]
 
-    add_upload_route(app, service, "/predict/audio", "audio", service.audio, predict)
-    add_upload_route(app, service, "/embed/audio", "audio", service.audio, vector_of)
+    for path, plan in (("/predict/audio", predict), ("/embed/audio", vector_of)):
+        add_upload_route(app, service, path, "audio", service.settings.max_audio_bytes, service.audio, plan)

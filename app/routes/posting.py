@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from fastapi import FastAPI, Request, Response
-from firstlang.app.http.bodies import Body, parsed
+from firstlang.app.http.bodies import Body, Upload, parsed
 from firstlang.app.http.problems import json_response
 from firstlang.app.http.queues import Lane
 from firstlang.app.service import Service
@@ -29,24 +29,10 @@ def add_json_route(app: FastAPI, service: Service, path: str, plan: Callable[[An
     async def post(request: Request) -> Response:
         service.keys.check(request)
         usual.refuse_if_full()
-        waiting = True
-
-        def finish(job: Job) -> Response:
-            return json_response(job.answer(lambda: waiting))
-
-        def begin() -> Response | Job:
-            job = plan(parsed(content))
-            return job if job.lane else finish(job)
-
         with Body(service.bodies, request) as body:
             content = await body.json(items)
-            try:
-                outcome = await (usual if batch or len(content) <= QUICK_BYTES else service.long).run(request, begin)
-                if isinstance(outcome, Response):
-                    return outcome
-                return await (outcome.lane or usual).run(request, lambda: finish(outcome))
-            finally:
-                waiting = False
+            lane = usual if batch or len(content) <= QUICK_BYTES else service.long
+            return await _answer(request, lane, lambda: plan(parsed(content)))
 
     app.add_route(path, post, ["POST"])
     if not batch:
@@ -54,15 +40,35 @@ def add_json_route(app: FastAPI, service: Service, path: str, plan: Callable[[An
 
 
 def add_upload_route(
-    app: FastAPI, service: Service, path: str, field: str, lane: Lane, answer: Callable[[bytes, dict[str, Any]], Any]
+    app: FastAPI, service: Service, path: str, field: str, max_bytes: int, lane: Lane, plan: Callable[[Upload], Job]
 ) -> None:
-    """`answer` gets the file in the form's `field`, and the form's other fields."""
+    """`plan` reads the file in the form's `field`."""
 
     async def post(request: Request) -> Response:
         service.keys.check(request)
         lane.refuse_if_full()
         with Body(service.bodies, request) as body:
-            file, fields = await body.upload(field)
-            return await lane.run(request, lambda: json_response(answer(file, fields)))
+            upload = await body.upload(field, max_bytes)
+            return await _answer(request, lane, lambda: plan(upload))
 
     app.add_route(path, post, ["POST"])
+
+
+async def _answer(request: Request, lane: Lane, plan: Callable[[], Job]) -> Response:
+    """The job is planned in `lane`, and done there unless it names another."""
+    waiting = True
+
+    def finish(job: Job) -> Response:
+        return json_response(job.answer(lambda: waiting))
+
+    def begin() -> Response | Job:
+        job = plan()
+        return job if job.lane else finish(job)
+
+    try:
+        outcome = await lane.run(request, begin)
+        if isinstance(outcome, Response):
+            return outcome
+        return await (outcome.lane or lane).run(request, lambda: finish(outcome))
+    finally:
+        waiting = False

@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 import uvicorn
 from firstlang.app.server.connection import Connection
 from firstlang.app.server.supervisor import Supervisor
-from firstlang.app.settings import Settings, served_bundle
+from firstlang.app.settings import Settings, served_predictor
 from firstlang.app.telemetry.metrics import SHARED_FOLDER
 
 
@@ -25,7 +25,7 @@ def run_server(settings: Settings) -> None:
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         if settings.workers == 1:
             return uvicorn.Server(config).run()
-        served_bundle(settings)  # one message for a bad bundle or setting, not one from each worker
+        served_predictor(settings)  # one message for a bad bundle or setting, not one from each worker
         if not os.environ.get(SHARED_FOLDER):
             os.environ[SHARED_FOLDER] = stack.enter_context(tempfile.TemporaryDirectory(prefix="firstlang-metrics-"))
         Supervisor(config).run()

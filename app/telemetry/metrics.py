@@ -1,16 +1,18 @@
 """Prometheus metrics. With PROMETHEUS_MULTIPROC_DIR set, each scrape sums all workers."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
+from firstlang.models.llm.client import Call
 from firstlang.models.prediction import Prediction
 from firstlang.models.sample import TEXT_INPUTS, Sample
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest, multiprocess
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
+_CALL_SECONDS = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 30, 60, 120)
 _CONFIDENCE = tuple(tenth / 10 for tenth in range(1, 11))
 _CHARACTERS = (30, 100, 300, 1000, 2000, 3000, 10_000, 30_000, 100_000)
 _SPEECH = (2, 5, 10, 20, 30, 60, 120, 300)
@@ -34,6 +36,10 @@ class Metrics:
         self._confidence = histogram("confidence", "Probability of the likeliest label", _CONFIDENCE, "track")
         self._characters = histogram("input_characters", "Length of each text", _CHARACTERS, "input")
         self._speech = histogram("input_seconds", "Speech in each recording", _SPEECH, "input")
+        self._calls = counter("llm_calls", "Calls to the language model, each retry too", "outcome")
+        self._tokens = counter("llm_tokens", "Tokens that the language model reported", "kind")
+        self._call_seconds = histogram("llm_call_seconds", "Time of each call", _CALL_SECONDS, "outcome")
+        self._fallbacks = Counter("firstlang_llm_fallbacks", "Answers given in its place", registry=registry)
         in_service = Gauge(
             "firstlang_bundle_info",
             "The bundle in service",
@@ -48,16 +54,26 @@ class Metrics:
         if status != 503:  # a flood of instant refusals would make an overloaded server look quick
             self._latency(route).observe(seconds)
 
-    def count_prediction(self, sample: Sample, prediction: Prediction) -> None:
+    def count_prediction(self, samples: Sequence[Sample], prediction: Prediction) -> None:
         self._predictions(prediction.track, prediction.model).inc()
         self._confidence(prediction.track).observe(prediction.probabilities[prediction.label])
-        for name in TEXT_INPUTS:
-            if (text := getattr(sample, name)) is not None:
-                self._characters(name).observe(len(text))
-        if sample.seconds is not None:
-            self._speech("audio").observe(sample.seconds)
+        for sample in samples:
+            for name in TEXT_INPUTS:
+                if (text := getattr(sample, name)) is not None:
+                    self._characters(name).observe(len(text))
+            if sample.seconds is not None:
+                self._speech("audio").observe(sample.seconds)
         for warning in prediction.warnings:
             self._warnings(warning.code).inc()
+            if warning.code == "llm_unavailable":
+                self._fallbacks.inc()
+
+    def count_call(self, call: Call) -> None:
+        outcome = "failed" if call.failed else "answered"
+        self._calls(outcome).inc()
+        self._call_seconds(outcome).observe(call.seconds)
+        self._tokens("input").inc(call.input_tokens)
+        self._tokens("output").inc(call.output_tokens)
 
     def exposition(self) -> bytes:
         if not os.environ.get(SHARED_FOLDER):

@@ -52,10 +52,16 @@ def test_json_routes(generated, stranger, track, inputs):
 
 def test_a_recording_needs_no_file_name(generated, stranger, monkeypatch):
     (call, models), sent, received = generated, np.random.default_rng(0).bytes(500_000), []
-    monkeypatch.setattr(audio, "decode", lambda recording, *_: received.append(recording))
-    monkeypatch.setattr(audio, "with_recording", lambda *_: Sample(stranger["text"]))
+    monkeypatch.setattr(audio, "hear", lambda _, __, data, *___: received.append(data) or Sample(stranger["text"]))
     body = models.PredictAudioBody(audio=importlib.import_module("made.types").File(io.BytesIO(sent)))
     assert (call("predict.predict_audio", body=body).label, received) == ("Polish", [sent])
+
+
+def test_a_person_and_a_document(generated, stranger):
+    call, models = generated
+    file = importlib.import_module("made.types").File(io.BytesIO(stranger["text"].encode()), "essay.txt")
+    text = call("predict.read_document", body=models.ReadDocumentBody(document=file)).text
+    assert call("predict.predict_person", body=models.PersonRequest([models.PersonItem(text=text)])).label == "Polish"
 
 
 def test_a_path_in_the_recordings_place_is_told_the_at_sign(client):

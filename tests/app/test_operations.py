@@ -2,18 +2,18 @@ import asyncio
 import json
 import mimetypes
 import re
+import shutil
 
 import httpx
 import pytest
 from fastapi.testclient import TestClient
 from firstlang.app.factory import create_app
-from firstlang.app.settings import Settings, load_settings
+from firstlang.app.settings import Settings, load_settings, serves_starter
+from firstlang.models.bundle.storage import STARTER
 from firstlang.models.errors import FirstlangError
 from firstlang.models.inference.predictor import Predictor
 
 from tests.conftest import client_for
-
-GUARDED = ["/predict/essay", "/predict/speech/batch", "/predict/fusion", "/predict/audio", "/embed/audio"]
 
 
 def asynchronous(bundle, **values):
@@ -54,9 +54,11 @@ def test_a_body_that_stalls_is_given_up(essay_folder):
     )
 
 
-def test_api_keys_guard_every_prediction_and_embedding(essay_folder):
+def test_api_keys_guard_every_post(essay_folder):
     client = client_for(essay_folder, api_keys="one, two")
-    assert {client.post(path, json={}, headers={"X-API-Key": "on"}).status_code for path in GUARDED} == {401}
+    guarded = [path for path, methods in client.app.openapi()["paths"].items() if "post" in methods]
+    assert {"/predict/person", "/embed/audio", "/read/document"} < set(guarded)
+    assert {client.post(path, json={}, headers={"X-API-Key": "on"}).status_code for path in guarded} == {401}
     assert client.post("/predict/essay", json={"text": "a"}).headers["www-authenticate"] == "Bearer"
     for headers in ({"X-API-Key": "one"}, {"Authorization": "Bearer two"}):
         assert client.post("/predict/essay", json={"text": "a"}, headers=headers).status_code == 200
@@ -101,6 +103,15 @@ def test_a_bad_setting_stops_start_up(monkeypatch, name, value, message):
     monkeypatch.setenv(name, value)
     with pytest.raises(FirstlangError, match=message):
         load_settings()
+
+
+def test_the_starter_is_known_however_it_is_named(essay_folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(STARTER, "mounted")
+    names = {None: True, "starter": True, "mounted": True, essay_folder: False}
+    assert {name: serves_starter(Settings(bundle=name)) for name in names} == names
+    shutil.copytree(essay_folder, "starter")
+    assert client_for("starter").get("/models").json()["starter"] is False
 
 
 def test_the_servers_priors_are_the_default(essay_folder):

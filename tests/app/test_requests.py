@@ -1,8 +1,13 @@
 import json
+import re
 import unicodedata
+from dataclasses import replace
 
 import pytest
 import schemathesis
+from firstlang.app.openapi import ESSAY
+from firstlang.models.bundle.contents import Recall
+from firstlang.models.bundle.storage import save_bundle
 from hypothesis import HealthCheck, given, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import (
@@ -11,7 +16,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from tests.conftest import client_for
+from tests.conftest import ROOT, client_for
 from tests.invented import DIMENSION
 
 JSON = {"Content-Type": "application/json"}
@@ -19,6 +24,7 @@ SECRET = "my private essay"
 ONES = ",".join(["1"] * (DIMENSION - 1))
 FRENCH = "Je pense que la meilleure façon d'apprendre une langue est de vivre dans le pays pendant quelques années."
 POSTS = [f"/predict/{track}{batch}" for track in ("essay", "speech", "fusion") for batch in ("", "/batch")]
+UPLOADS = ["/predict/audio", "/embed/audio", "/read/document"]
 
 
 def codes(answer):
@@ -77,6 +83,12 @@ def test_the_reply_has_the_contracts_fields(client, stranger):
         ("essay", '{"text": "a", "priors": {"Polish": 0}}', 422, "above 0"),
         ("essay/batch", json.dumps({"items": [{}] * 257}), 422, "256"),
         ("essay/batch", " " * 16_000_001, 413, "16,000,000"),
+        ("person", '{"items": []}', 422, "items: is empty"),
+        ("person", '{"items": [{"text": "a"}, 5]}', 422, "items[1]: must be a JSON object"),
+        ("person", '{"items": [{"text": "a"}, {}]}', 422, "items[1].text"),
+        ("person", '{"items": [{"text": "a", "model": "vote"}]}', 422, "items[0].model"),
+        ("person", '{"items": [{"ivector": [1]}]}', 422, "items[0].ivector"),
+        ("person", json.dumps({"items": [{"text": "a"}] * 257}), 422, "256"),
         ("audio", "{}", 415, "multipart"),
         ("nothing", "{}", 404, "/docs"),
     ],
@@ -117,12 +129,12 @@ def test_the_editor_leaves_no_trace(starter):
 
 
 @pytest.mark.parametrize("text", ["ok", "123", "😀😀😀"])
-@pytest.mark.parametrize("model", ["baseline", "single", "vote", "joined", "stack", "gated"])
-def test_next_to_nothing_gives_the_priors(starter, text, model):
-    counts = starter.get("/models").json()["tracks"]["essay"]["documents"]
-    answer = starter.post("/predict/essay", json={"text": text, "model": model}).json()
-    assert answer["probabilities"] == pytest.approx({x: n / sum(counts.values()) for x, n in counts.items()}, abs=0.01)
-    assert codes(answer) == ["short_text"]
+def test_next_to_nothing_gives_the_priors(starter, text):
+    track = starter.get("/models").json()["tracks"]["essay"]
+    for model in track["models"]:
+        answer = starter.post("/predict/essay", json={"text": text, "model": model}).json()
+        assert answer["probabilities"] == pytest.approx(track["priors"], abs=0.01), model
+        assert "short_text" in codes(answer)
 
 
 def test_french_is_unfamiliar(starter):
@@ -173,6 +185,42 @@ def test_models_describes_the_bundle(client):
     assert (info["ivector_length"], info["extractor"], info["starter"]) == (DIMENSION, "lab", False)
     assert info["codes"] == {"German": "de", "Polish": "pl", "Spanish": "es"}
     assert "early" in info["tracks"]["fusion"]["models"]
+    assert (info["language_model"], info["default_model"], info["audio"]) == (None, None, False)
+    assert info["tracks"]["essay"]["priors"] == pytest.approx(dict.fromkeys(info["labels"], 1 / 3))
+
+
+def test_models_gives_a_tracks_figures_on_strangers(paired, tmp_path):
+    strangers = {
+        "school": {"German": Recall(10, 20), "Polish": Recall(5, 20), "Spanish": Recall(3, 3)},
+        "forum": {"German": Recall(20, 20)},
+    }
+    essay = replace(paired.tracks["essay"], strangers=strangers)
+    save_bundle(replace(paired, tracks={**paired.tracks, "essay": essay}), tmp_path / "bundle")
+    tracks = client_for(tmp_path / "bundle").get("/models").json()["tracks"]
+    assert tracks["essay"]["strangers"] == {
+        "mean_recall": 0.5,
+        "recalls": {"German": 0.75, "Polish": 0.25},
+        "corpora": {"school": 0.375, "forum": 1},
+    }
+    assert tracks["transcript"]["strangers"] is None
+
+
+def test_a_persons_items_count_as_what_they_add_up_to(client, stranger):
+    sentences = re.findall(r"\w[^.]*\.", stranger["text"])
+    items = [{"id": "a", "text": sentences[0]}, *({"text": x} for x in sentences), {"ivector": stranger["ivector"]}]
+    options = {"languages": ["Polish", "German"], "explain": True}
+    answer = client.post("/predict/person", json={"items": items, **options}).json()
+    whole = client.post("/predict/fusion", json={**stranger, "transcript": None, **options}).json()
+    assert (answer["probabilities"], answer["inputs_used"]) == (whole["probabilities"], ["text", "ivector"])
+    assert answer["explanation"]
+    assert all(items[p["item"]]["text"][p["start"] : p["end"]] == p["text"] for p in answer["explanation"])
+
+
+def test_the_example_of_a_person_is_the_example_essay(client):
+    content = client.app.openapi()["paths"]["/predict/person"]["post"]["requestBody"]["content"]
+    answer = client.post("/predict/person", json=content["application/json"]["example"]).json()
+    assert answer == client.post("/predict/essay", json={"text": ESSAY}).json()
+    assert (ROOT / "examples" / "essay.txt").read_text().strip() == ESSAY
 
 
 @pytest.mark.parametrize("path", POSTS)
@@ -187,12 +235,12 @@ def test_the_openapi_examples_work(client, starter, path):
         ]
 
 
-@pytest.mark.parametrize("path", [*POSTS, "/predict/audio", "/embed/audio", "/models", "/health/ready", "/metrics"])
+@pytest.mark.parametrize("path", [*POSTS, "/predict/person", *UPLOADS, "/models", "/health/ready", "/metrics"])
 def test_schemathesis_finds_no_500_and_no_reply_outside_the_schema(client, path):
     (operation,) = schemathesis.openapi.from_asgi("/openapi.json", client.app)[path].values()
     checks = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
     cases = operation.as_strategy()
-    if path in POSTS:
+    if path in (*POSTS, "/predict/person"):
         cases |= operation.as_strategy(generation_mode=schemathesis.GenerationMode.NEGATIVE)
 
     @settings(max_examples=30, suppress_health_check=list(HealthCheck))

@@ -16,6 +16,7 @@ from uvicorn import Config
 
 from benchmarks.data import FIRSTLANG
 from benchmarks.load import load, posts, running
+from tests.app.serving import until
 from tests.conftest import firstlang
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="these send POSIX signals")
@@ -23,14 +24,6 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="these send POSI
 
 def metric(text, name):
     return sum(s.value for family in text_string_to_metric_families(text) for s in family.samples if s.name == name)
-
-
-def until(condition):
-    for _ in range(900):
-        if condition():
-            return
-        time.sleep(0.1)
-    pytest.fail("it did not happen")
 
 
 @pytest.fixture(scope="module")
@@ -88,10 +81,20 @@ def test_a_restart_and_a_stop_lose_nothing(served, stranger):
     assert (outcomes[200] > 0, outcomes["lost"], server.process.wait(60)) == (True, 0, 0)
 
 
-def test_a_bad_setting_ends_the_start_before_any_worker(essay_folder, monkeypatch):
-    monkeypatch.setenv("FIRSTLANG_PRIORS", '{"Klingon": 1}')
+@pytest.mark.parametrize(
+    ("name", "value", "said"),
+    [
+        ("PRIORS", '{"Klingon": 1}', "FIRSTLANG_PRIORS: 'Klingon' is not a label"),
+        ("MODEL", "llm", "set FIRSTLANG_LLM_URL"),
+        ("MODEL", "best", "FIRSTLANG_MODEL: there is no such model"),
+        ("LLM_URL", "localhost", "FIRSTLANG_LLM_URL must be an address"),
+        ("LLM_SECONDS", "soon", "must be numbers"),
+    ],
+)
+def test_a_bad_setting_ends_the_start_before_any_worker(essay_folder, monkeypatch, name, value, said):
+    monkeypatch.setenv(f"FIRSTLANG_{name}", value)
     outcome = firstlang("serve", "--bundle", essay_folder, "--workers", 2, "--port", 0)
-    assert (outcome.status, "FIRSTLANG_PRIORS: 'Klingon' is not a label" in outcome.err) == (1, True)
+    assert (outcome.status, said in outcome.err) == (1, True)
 
 
 def test_workers_that_cannot_start_end_the_server_with_an_error():
