@@ -1,95 +1,75 @@
-// Wires the form to the service.
+// Sets the page up for the bundle in service, and asks it one question at a time.
 
-import { startRecording } from "./recorder.js";
-import { asCurl, describe, send } from "./request.js";
-import { $, showAnswer, showBundle, showError, showWaiting } from "./view.js";
+import { showAbout } from "./about.js";
+import { endWaiting, markIfStale, showAnswer, showWaiting } from "./answer.js";
+import { showCurl } from "./curl.js";
+import { setUpDropping } from "./dropping.js";
+import { $, changed } from "./elements.js";
+import { setUpEssay } from "./essay.js";
+import { checkQuestion, question, refreshForm, setUpForm } from "./form.js";
+import { setUpLanguages } from "./languages.js";
+import { Problem, clearProblem, guarded, showProblem } from "./problems.js";
+import { ask, describe, post } from "./request.js";
+import { endRecording, isRecording, setUpSpeech } from "./speech.js";
 
-const HINT = $("speech-status").textContent;
-let info = { limits: {} };
-let audio = null;
-let recording = null;
+const AUDIO_SECONDS = 240; // the first recording may wait for the encoder's download
+let asking = null;
 
-function setAudio(file) {
-  audio = file;
-  URL.revokeObjectURL($("player").src);
-  if (file) $("player").src = URL.createObjectURL(file);
-  else $("player").pause();
-  $("playback").hidden = !file;
-  $("speech-status").textContent = file?.name ?? HINT;
-  $("file").value = "";
+async function submit(info) {
+  await endRecording();
+  const asked = question(info);
+  checkQuestion(asked, info);
+  const request = describe(asked);
+  const reader = info.language_model?.models.includes(asked.model) ? info.language_model : null;
+  asking?.abort();
+  const { signal } = (asking = new AbortController());
+  showCurl(request, info.api_key_required);
+  showWaiting(asked.audio ? "Listening… The first recording takes longest." : reader ? `Waiting for ${reader.name}…` : "Reading…");
+  try {
+    // A language model may be called twice: for the writing and for the transcript.
+    const moreSeconds = (asked.audio ? AUDIO_SECONDS : 0) + 2 * (reader?.seconds ?? 0);
+    showAnswer(await post(request, { signal, moreSeconds }), asked);
+    markIfStale(question(info), isRecording());
+  } catch (error) {
+    if (signal.aborted) return;
+    endWaiting();
+    $("submit").focus({ preventScroll: true });
+    throw error;
+  }
 }
 
-async function beginRecording() {
-  const stop = await startRecording();
-  const started = Date.now();
-  const tick = () => {
-    const seconds = Math.round((Date.now() - started) / 1000);
-    $("speech-status").textContent = `Recording: ${seconds} s`;
-    if (seconds >= info.limits.max_audio_seconds - 1) endRecording();
+function cancel() {
+  asking.abort();
+  endWaiting("Cancelled.");
+  $("submit").focus();
+}
+
+function setUp(info) {
+  showAbout(info);
+  setUpEssay(info);
+  setUpSpeech(info);
+  setUpLanguages(info.labels);
+  setUpForm(info);
+  setUpDropping(info);
+  $("form").addEventListener("input", (event) => {
+    if (event.isTrusted) clearProblem();
+    refreshForm(info);
+    markIfStale(question(info), isRecording());
+  });
+  $("form").onsubmit = guarded((event) => {
+    event.preventDefault();
+    return submit(info);
+  });
+  $("form").onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) $("form").requestSubmit();
   };
-  recording = { stop, timer: setInterval(tick, 1000) };
-  tick();
-  showRecordButton();
+  $("cancel").onclick = cancel;
+  changed();
 }
-
-async function endRecording() {
-  const { stop, timer } = recording;
-  recording = null;
-  clearInterval(timer);
-  showRecordButton();
-  setAudio(await stop());
-}
-
-function showRecordButton() {
-  $("record").textContent = recording ? "Stop" : "Record";
-  $("record").classList.toggle("on", Boolean(recording));
-}
-
-async function submit() {
-  if (recording) await endRecording();
-  const [text, transcript] = [$("text").value, $("transcript").value].map((value) => (value.trim() ? value : ""));
-  if (!text && !transcript && !audio) throw new Error("Paste an essay, or record or upload some speech.");
-  const options = { model: $("model").value, priors: $("uniform").checked && "uniform", explain: $("explain").checked };
-  const request = describe({ text, transcript, audio, ...options });
-  $("curl").textContent = asCurl(request, info.api_key_required);
-  $("request").hidden = false;
-  showWaiting(audio ? "Listening… The first recording takes longer, while the encoder loads." : "Reading…");
-  showAnswer(await send(request, $("key").value.trim()), request.fields);
-}
-
-async function useExample() {
-  const { paths } = await (await fetch("openapi.json")).json();
-  $("text").value = paths["/predict/essay"].post.requestBody.content["application/json"].example.text;
-}
-
-// Runs an action for a button, once at a time, and shows what goes wrong.
-async function press(button, action) {
-  if (button.ariaDisabled === "true") return;
-  button.ariaDisabled = "true";
-  await action().catch((error) => showError(error.message));
-  button.ariaDisabled = "false";
-}
-
-$("form").onsubmit = async (event) => {
-  event.preventDefault();
-  await press($("submit"), submit);
-  $("outcome").focus();
-};
-$("text").onkeydown = (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) $("form").requestSubmit();
-};
-$("example").onclick = () => press($("example"), useExample);
-$("record").onclick = () => press($("record"), recording ? endRecording : beginRecording);
-$("upload").onclick = () => $("file").click();
-$("file").onchange = () => setAudio($("file").files[0] ?? null);
-$("remove").onclick = () => {
-  setAudio(null);
-  $("upload").focus();
-};
 
 try {
-  info = await (await fetch("models")).json();
-  showBundle(info);
-} catch {
-  showError("The server did not describe its bundle. Reload the page.");
+  setUp(await ask("models"));
+} catch (error) {
+  $("welcome").hidden = true;
+  showProblem(error.place === "outcome" ? error : new Problem("The server did not say what it can do. Check that it is running, then reload the page.", "outcome"));
 }
