@@ -12,7 +12,7 @@ import joblib
 import numpy as np
 import uvloop
 from firstlang.models.bundle.contents import Bundle
-from firstlang.models.bundle.storage import save_bundle
+from firstlang.models.bundle.storage import load_bundle, save_bundle
 from firstlang.models.sample import Sample
 from firstlang.models.text.spaces import PAPER_SPACES
 from firstlang.training.data.corpus import Corpus
@@ -29,6 +29,7 @@ from benchmarks.timing import Predict, latencies, ours, timed
 from benchmarks.twin import Twin
 
 VOTE, DEFAULT, TWIN, FASTTEXT = "firstlang, vote of 15", "firstlang, default", "scikit-learn, vote of 15", "fastText"
+STARTER = "firstlang, starter"
 ALL_VOTE = Recipe.model_validate({"name": "vote15", "models": {"vote": {"voters": PAPER_SPACES}}})
 LENGTH = 2000
 HTTP_TURNS = 30  # of a second each
@@ -98,10 +99,11 @@ def main() -> None:
     longer_essays = [replace(d, sample=Sample(text)) for d, text in zip(train, essays_of(LENGTH, train), strict=True)]
     fitted = fit_all(corpus.with_documents(longer_essays), settings)
     systems, seconds = systems_of(fitted), {name: taken for name, (_, taken) in fitted.items()}
+    systems[STARTER] = ours(load_bundle(None))
     essays = essays_of(LENGTH, held)
     ms, accuracy = latencies(systems, essays), {name: float(np.mean(values)) for name, values in right.items()}
     tenfold = cost_of_length(systems[DEFAULT], essays, essays_of(10 * LENGTH, held))
-    rows = [[name, accuracy[name], *ms[name], seconds[name]] for name in systems]
+    rows = [[name, accuracy.get(name), *ms[name], seconds.get(name)] for name in systems]
     print_table("In one process", ["System", "Accuracy", "Median ms", "99th ms", "Training s"], rows)
     print(f"\nfastText's settings: {settings}")
 
@@ -112,7 +114,7 @@ def main() -> None:
         for name, path in ((VOTE, f"{folder}/vote"), (DEFAULT, f"{folder}/default")):
             save_bundle(fitted[name][0], Path(path))
             servers[name] = stack.enter_context(running([*FIRSTLANG, "serve", "--bundle", path]))
-        servers["firstlang, starter"] = stack.enter_context(running([*FIRSTLANG, "serve"]))
+        servers[STARTER] = stack.enter_context(running([*FIRSTLANG, "serve"]))
         http = over_http(servers, essays)
     header = ["System", "Requests a second", "Median ms", "99th ms", "Memory MB", "Start-up s"]
     print_table("Over HTTP: one worker, 8 connections", header, [[name, *row] for name, row in http.items()])
@@ -121,13 +123,14 @@ def main() -> None:
         ["Vote: times faster than scikit-learn", ms[TWIN][0] / ms[VOTE][0]],
         ["Vote: times the requests a second", http[VOTE][0] / http[TWIN][0]],
         ["Vote: times faster to train", seconds[TWIN] / seconds[VOTE]],
+        ["Starter: times fastText's time", ms[STARTER][0] / ms[FASTTEXT][0]],
         ["Default: times fastText's time", ms[DEFAULT][0] / ms[FASTTEXT][0]],
         ["Default: points more accurate than fastText", 100 * (accuracy[DEFAULT] - accuracy[FASTTEXT])],
         ["Default: times the time for ten times the text", tenfold],
     ]
     print_table("Ratios", ["Claim", "Measured"], ratios)
     if sys.argv[1:]:
-        plot(Path(sys.argv[1]), ms, accuracy)
+        plot(Path(sys.argv[1]), {name: ms[name] for name in accuracy}, accuracy)
 
 
 if __name__ == "__main__":

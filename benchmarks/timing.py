@@ -25,9 +25,11 @@ def timed(work: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:
 
 
 def latencies(systems: dict[str, Predict], essays: Sequence[str]) -> dict[str, np.ndarray]:
-    """Median and 99th percentile in ms. Systems take turns, so that a busy spell hits them alike."""
-    seconds: dict[str, list[float]] = {name: [] for name in systems}
+    """The median of five rounds' medians, and the 99th percentile, in ms. Systems take turns, so noise hits all."""
+    seconds: dict[str, list[list[float]]] = {name: [] for name in systems}
     for _ in range(ROUNDS):
         for name, predict in systems.items():
-            seconds[name] += [timed(predict, essay)[1] for essay in essays]
-    return {name: 1000 * np.quantile(values, [0.5, 0.99]) for name, values in seconds.items()}
+            seconds[name].append([timed(predict, essay)[1] for essay in essays])
+    return {
+        name: 1000 * np.array([np.median(np.median(s, axis=1)), np.quantile(s, 0.99)]) for name, s in seconds.items()
+    }

@@ -10,17 +10,18 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-from firstlang.models.bundle.contents import Bundle
+from firstlang.models.bundle.contents import Bundle, Track
 from firstlang.models.errors import InputError
 from firstlang.models.prediction import Notice, Prediction, percent
 from firstlang.models.sample import OTHER
 
 ADDED = 0.25  # of a person, to each label
 STEPS = 200
+STRANGER_STEPS = 3  # a model that never met such writers leans its own way on them, and each step amplifies that
 DRAWS = 400
 MOST_RESAMPLED = 3000  # people; past that the model's own error is nearly all of an interval
 # The model's own error, as deviations of a log: of each label's likelihood, and of the sharpness of all.
-LABEL_ERROR, STRANGER_ERROR, SHARPNESS_ERROR = 0.1, 0.3, 0.15
+LABEL_ERROR, STRANGER_ERROR, SHARPNESS_ERROR = 0.1, 0.6, 0.15
 FEWEST_PEOPLE = 30
 DOUBTFUL_SHARE = 0.25
 _UNLIKE = {"unfamiliar_text", "unfamiliar_vector", "unfamiliar_audio", "steady_audio"}
@@ -73,8 +74,11 @@ def estimate_mix(answers: Iterable[Prediction | InputError], bundle: Bundle) -> 
     labels = sorted({label for probabilities in found for label in probabilities})
     # An input whose model lacks a label lends it that of `Other`, as in a product.
     likelihoods = np.array([[p.get(label, p.get(OTHER, 1 / len(p))) for label in labels] for p in found]).clip(1e-12)
-    estimate = _shares(likelihoods, np.ones((len(found), 1)), np.ones((len(labels), 1)), ADDED)[:, 0]
-    low, high = np.quantile(_draws(likelihoods, _label_errors(bundle, tracks, labels)), [0.05, 0.95], axis=1)
+    used = [bundle.tracks[name] for name in tracks if name in bundle.tracks] or list(bundle.tracks.values())
+    codes["strangers"] = any(track.priors for track in used)
+    steps = STRANGER_STEPS if codes["strangers"] else STEPS
+    estimate = _shares(likelihoods, np.ones((len(found), 1)), np.ones((len(labels), 1)), ADDED, steps)[:, 0]
+    low, high = np.quantile(_draws(likelihoods, _label_errors(used, labels)), [0.05, 0.95], axis=1)
     shares = {
         labels[i]: Share(float(estimate[i]), float(min(low[i], estimate[i])), float(max(high[i], estimate[i])))
         for i in np.argsort(-estimate)
@@ -82,10 +86,12 @@ def estimate_mix(answers: Iterable[Prediction | InputError], bundle: Bundle) -> 
     return Mix(len(found), shares, _doubts(len(found), failed, codes))
 
 
-def _shares(likelihoods: np.ndarray, weights: np.ndarray, tilts: np.ndarray, added: np.ndarray | float) -> np.ndarray:
+def _shares(
+    likelihoods: np.ndarray, weights: np.ndarray, tilts: np.ndarray, added: np.ndarray | float, steps: int = STEPS
+) -> np.ndarray:
     """(labels, fits), for (people, fits) weights and (labels, fits) factors on the likelihoods."""
     shares = np.ones_like(tilts) / len(tilts)
-    for _ in range(STEPS):
+    for _ in range(steps):
         expected = shares * tilts * (likelihoods.T @ (weights / (likelihoods @ (shares * tilts)))) + added
         shares = expected / expected.sum(axis=0)
     return shares
@@ -102,9 +108,8 @@ def _draws(likelihoods: np.ndarray, errors: np.ndarray) -> np.ndarray:
     return np.hstack(draws)
 
 
-def _label_errors(bundle: Bundle, tracks: set[str], labels: list[str]) -> np.ndarray:
+def _label_errors(used: list[Track], labels: list[str]) -> np.ndarray:
     """A label is calibrated the less exactly the fewer texts it had, and least for strangers."""
-    used = [bundle.tracks[name] for name in tracks if name in bundle.tracks] or list(bundle.tracks.values())
     counts = [dict(zip(track.labels, track.counts, strict=True)) for track in used]
     fewest = np.array([min((own[label] for own in counts if label in own), default=0) for label in labels])
     least = STRANGER_ERROR if any(track.priors for track in used) else LABEL_ERROR
@@ -117,6 +122,8 @@ def _doubts(people: int, failed: int, codes: Counter[str]) -> list[Notice]:
         and f"{people} people are too few to tell much; read the intervals, not the estimates.",
         "unfamiliar_group": codes["unlike"] > DOUBTFUL_SHARE * people
         and f"{codes['unlike']:,} of {people:,} people are unlike the training data, so even the intervals may miss.",
+        "made_for_strangers": codes["strangers"]
+        and "This bundle mostly learned from other writers, so the shares are rough. Advanced ones inflate English.",
         "short_inputs": codes["short"] > DOUBTFUL_SHARE * people
         and f"{codes['short']:,} of {people:,} people gave too little to tell much; join each person's texts.",
         "unanswered": failed and f"{failed:,} more people could not be answered, and are left out.",

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 from firstlang.app.settings import READ_ELSEWHERE, Settings
+from firstlang.training.members.kinds import check_kinds
 from firstlang.training.recipe import Recipe, load_recipe
 
 from tests.conftest import ROOT, firstlang
@@ -30,7 +31,7 @@ def test_the_readmes_commands_work(tmp_path, monkeypatch):
         assert outcome.status == 0, (command, outcome.err)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
+@pytest.mark.parametrize("page", ["README.md", "python.md", "engineer.md"])
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_csv(tmp_path / "essays.csv", people(10))
@@ -39,12 +40,22 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch):
     assert names["firstlang"].__all__
 
 
+def test_the_teachers_page_works(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "class").mkdir()
+    for name, row in zip(("Anna.txt", "Ben.md", "Ben-2.txt"), people(1), strict=True):
+        (tmp_path / "class" / name).write_text(row["text"])
+    _, mixed = (firstlang(*shlex.split(block)[1:]) for block in blocks("teacher.md", "sh"))
+    assert ("2 people" in mixed.out, "Anna" in (tmp_path / "class.html").read_text()) == (True, True)
+
+
 def test_the_docs_recipes_are_valid(tmp_path):
     recipes = [block for page in PAGES for block in blocks(page, "toml")]
     assert recipes
-    for recipe in recipes:
-        (tmp_path / "mine.toml").write_text(recipe)
-        assert load_recipe(str(tmp_path / "mine.toml")).models
+    for text in recipes:
+        (tmp_path / "mine.toml").write_text(text)
+        check_kinds(recipe := load_recipe(str(tmp_path / "mine.toml")))
+        assert recipe.models
 
 
 def test_every_setting_is_documented():
@@ -57,5 +68,8 @@ def test_every_setting_is_documented():
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
     folder = ROOT if page == "README.md" else ROOT / "docs"
-    links = re.findall(r"\]\((?!http)([^)#]+)", PAGES[page])
-    assert [link for link in links if not (folder / link).exists()] == []
+    for file, _, anchor in (link.partition("#") for link in re.findall(r"\]\((?!http)([^)]+)", PAGES[page])):
+        target = folder / (file or page)
+        assert target.exists(), file
+        headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else ()
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", x.lower()).replace(" ", "-") for x in headings], anchor

@@ -104,8 +104,8 @@ def score(
             name = TRACK_OF.get(inputs) or "+".join(TRACK_OF[(name,)] for name in inputs)
             if own and (result := _score_inputs(predictor, name, inputs, own, options)):
                 scored[name] = result
-                if len(people := _people(own)) < len(own) and (
-                    result := _score_people(predictor, name, inputs, people, options)
+                if any(document.author for document in own) and (
+                    result := _score_people(predictor, name, inputs, _people(own), options)
                 ):
                     scored[name + BY_PERSON] = result
     return scored

@@ -16,7 +16,7 @@ from firstlang.training.data.sources import splits_beside, trains_only
 from firstlang.training.data.splitting import Split, apart_from, assign_folds
 from firstlang.training.ensemble.assembly import Members, assemble, fit_bundle, fit_members, fit_tracks
 from firstlang.training.ensemble.stages import FittedTrack
-from firstlang.training.evaluation.answers import Scored, pool, score, warn_of_unknown_labels
+from firstlang.training.evaluation.answers import BY_PERSON, Scored, pool, score, warn_of_unknown_labels
 from firstlang.training.progress import say, task, warn
 from firstlang.training.recipe import VoteSpec
 from firstlang.training.run import Run
@@ -34,6 +34,12 @@ class Evaluation:
     bundle: Bundle  # the last one fitted
     # For the paper's CV column: accuracy on the inner folds that chose the voters, by track and model.
     not_nested: dict[str, dict[str, float]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for tracks in self.parts.values():  # where nobody has two texts, figures by person only repeat the others
+            for name in [name for name in tracks if name + BY_PERSON in tracks]:
+                if len(tracks[name + BY_PERSON].documents) == len(tracks[name].documents):
+                    del tracks[name + BY_PERSON]
 
     @property
     def tracks(self) -> dict[str, Scored]:
