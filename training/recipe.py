@@ -140,7 +140,7 @@ class Recipe(_Strict):
     folds: int = Field(default=5, ge=2, le=20)
     cost: float = Field(default=10, gt=0)
     penalties: tuple[Annotated[float, Field(ge=0.01)], ...] = Field(default=(0.1,), min_length=1)
-    gram_limit: int = Field(default=15_000, ge=0)
+    gram_limit: int = Field(default=2000, ge=0)
     coverage: Literal["overall", "per_label"] = "overall"
 
     table: Literal["models", "paper", "languages"] = "models"

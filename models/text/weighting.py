@@ -43,7 +43,7 @@ def count(
 
 @compiled
 def weigh(
-    found: np.ndarray, tf: np.ndarray, rows: np.ndarray, width: int, weighting: int, values: np.ndarray, length: int = 1
+    found: np.ndarray, tf: np.ndarray, rows: np.ndarray, width: int, weighting: int, values: np.ndarray, length: int
 ) -> None:
     """Fills `values` for the features `found`. A feature's idf is the first of its `width` halves in `rows`.
 

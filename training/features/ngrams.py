@@ -104,4 +104,4 @@ def _fill_rows(
         at = starts[i]
         ngrams = lengthen(hashes, symbols[bounds[i] : bounds[i + 1]], 0, order)
         starts[i + 1] = at + count(hashes[:ngrams], keys, directory, idf, 1, tf, features[at:])
-        weigh(features[at : starts[i + 1]], tf, idf, 1, weighting, values[at:])
+        weigh(features[at : starts[i + 1]], tf, idf, 1, weighting, values[at:], bounds[i + 1] - bounds[i])

@@ -47,11 +47,7 @@ class TracesLearner(Learner):
                 (listed / listed.sum(axis=1, keepdims=True)).astype(np.float32),
                 vocabulary,
             )
-            scores += (
-                vectorise(space, vocabulary, held)
-                @ weights[block]
-                / np.sqrt([[max(len(t.view(TOKEN)), 1)] for t in held])
-            )
+            scores += vectorise(space, vocabulary, held) @ weights[block]
         if not weights:
             warn("left out the traces: none is listed for a label of this corpus")
             return None

@@ -69,7 +69,7 @@ def test_max_features_keeps_the_commonest():
     assert sorted(vectorise(space, fit_vocabulary(space, texts, 1, max_features=2), texts).getnnz(axis=0)) == [3, 4]
 
 
-SPACES = ("rchar2", "rchar5", "char3", "bow1", "pos2", "mixed2", "shape3")
+SPACES = ("rchar2", "rchar5", "char3", "bow1", "pos2", "mixed2", "shape3", "token2.btr")
 VOCABULARIES = {space: fit_vocabulary(parse_space(space), TEXTS, 2) for space in SPACES}
 WEIGHTS = {s: np.random.default_rng(0).normal(size=(len(v.keys) - 1, 21)) for s, v in VOCABULARIES.items()}
 TABLE = NgramTable.pack({space: (VOCABULARIES[space], WEIGHTS[space]) for space in SPACES})
