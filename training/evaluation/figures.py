@@ -30,7 +30,7 @@ def figures_of(scored: Scored, track: str, bundle: Bundle, seed: int) -> Json:
             models[model]["against_default"] = {name: asdict(test) for name, test in tests.items()}
 
     best, *rest = sorted(models, key=lambda model: (-models[model]["accuracy"], models[model]["log_loss"]))
-    right, guessed = measures[best]["accuracy"], statistics.mean(scored.priors.argmax(axis=1) == scored.targets)
+    right, commonest = measures[best]["accuracy"], int(np.bincount(scored.targets).argmax())
     probabilities = scored.probabilities[scored.default]
     return {
         "documents": len(scored.documents),
@@ -43,7 +43,8 @@ def figures_of(scored: Scored, track: str, bundle: Bundle, seed: int) -> Json:
             "model": best,
             "next": rest[0] if rest else None,
             "against_next": asdict(authors.difference(right, measures[rest[0]]["accuracy"])) if rest else None,
-            "against_priors": asdict(authors.difference(right, guessed)),
+            "commonest": scored.labels[commonest],
+            "against_commonest": asdict(authors.difference(right, statistics.mean(scored.targets == commonest))),
         },
         "models": models,
         # The rest are the default model's.

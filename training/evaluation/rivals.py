@@ -84,8 +84,12 @@ def from_table(evaluation: Evaluation, predictions: Predictions) -> Iterator[Riv
     """A table that names no track of ours is compared with each, but for those scored by person or on other words."""
     named = predictions.tracks & evaluation.tracks.keys()
     wanted = named or {track for track in evaluation.tracks if "," not in track}
+    given = {guess.id for guess in predictions.guesses}
+    parts = {part for part, _, scored in _sections(evaluation) if any(d.id in given for d in scored.documents)}
+    for part in evaluation.parts.keys() - parts:
+        say(f"{predictions.name} has none of the {part} documents, so they are not compared.")
     for part, track, scored in _sections(evaluation):
-        if track not in wanted:
+        if track not in wanted or part not in parts:
             continue
         ids = Counter(d.id for _, name, own in _sections(evaluation) if name == track for d in own.documents)
         for system, guesses in predictions.systems(track if named else None).items():

@@ -95,19 +95,20 @@ class Study:
         }
 
     def _unchecked(self) -> Iterator[str]:
+        if not self.design.audit:
+            yield "the corpus was not checked for shortcuts, since the audit was switched off"
+            return
         for track in (track for track in self.evaluation.tracks if len(TRACKS.get(track, ())) == 1):
             if track in self.audits:
                 for check, reason in self.audits[track].not_run.items():
                     yield f"the {track} audit could not check {check}: {reason}"
-            elif not self.design.audit:
-                yield f"{track} was not checked for shortcuts, since the audit was switched off"
             elif track in audit.TEXT_TRACKS:
                 yield f"{track} was not checked for shortcuts, which takes {audit.FEWEST_DOCUMENTS} texts of two labels"
             else:
                 yield f"{track} was not checked for shortcuts, such as a microphone that goes with a language"
 
     def _unknown(self) -> Iterator[str]:
-        tracks = {track: scored for track, scored in self.evaluation.tracks.items() if track in TRACKS}
+        tracks = {track: scored for track, scored in self.evaluation.tracks.items() if len(TRACKS.get(track, ())) == 1}
         if not any(document.author for scored in tracks.values() for document in scored.documents):
             yield (
                 "no column names the writers, so each document counts as another person's. If some wrote several, "

@@ -73,7 +73,7 @@ class Contrast:
     def _spread(self, weights: np.ndarray, counts: np.ndarray) -> float:
         """The variance of one side's weighted sum."""
         rate = float(weights @ counts) / max(float(weights @ self._words), 1e-12)
-        authors = np.count_nonzero(np.bincount(self._author, weights))
+        authors = int(np.count_nonzero(np.bincount(self._author, weights)))
         return self._by_author(weights * (counts - rate * self._words)) * authors / max(authors - 1, 1)
 
     def _by_author(self, values: np.ndarray) -> float:

@@ -26,13 +26,18 @@ def headline(figures: Json) -> str:
 
 def qualifications(part: str, figures: Json) -> list[str]:
     best, default = figures["best"], figures["default"]
-    guess = Difference(**best["against_priors"])
-    beats = "It beats" if guess.p < REAL and guess.difference > 0 else "It is not shown to beat"
-    sentences = [f"{beats} always naming the likeliest label, which gives {share(guess.other)} ({_p(guess)})."]
+    guess = Difference(**best["against_commonest"])
+    beats = "is not shown to beat" if guess.p >= REAL else "beats" if guess.difference > 0 else "is worse than"
+    sentences = [
+        f"It {beats} always naming the commonest label here, {best['commonest']}, which gives {share(guess.other)} "
+        f"({_p(guess)})."
+    ]
     if best["next"]:
         lead = Difference(**best["against_next"])
         sentences += [
-            f"Its lead over the next, {best['next']}, is {_gap(lead)}, {_reading(lead)}.",
+            f"Its lead over the next, {best['next']}, is {_gap(lead)}, {_reading(lead)}."
+            if lead.difference
+            else f"It has no lead: {best['next']} is as accurate, and log loss breaks the tie.",
             f"It was picked from {len(figures['models'])} models on these same "
             f"{'folds' if part == FOLDS else 'documents'}, so its figure is a little too good.",
         ]

@@ -7,6 +7,8 @@ from firstlang.models.prediction import Passage, Prediction
 from firstlang.training.quoting import Quote, quote
 from firstlang.training.report.pages import render_page
 
+SHOWN = {True: 3, False: 1}  # passages for the label, and against it
+
 
 @dataclass(frozen=True)
 class Person:
@@ -18,6 +20,12 @@ class Person:
     def passages(self) -> list[tuple[Passage, Quote]]:
         found = () if isinstance(self.answer, str) else self.answer.explanation or ()
         return [(passage, self._in_context(passage)) for passage in found]
+
+    @property
+    def strongest(self) -> list[tuple[Passage, Quote]]:
+        """Those that show at once, so that a class fits on a few pages."""
+        sides = ([pair for pair in self.passages if pair[0].speaks_for == side][:most] for side, most in SHOWN.items())
+        return [pair for side in sides for pair in side]
 
     def _in_context(self, passage: Passage) -> Quote:
         text = self.texts.get(passage.input, "")

@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 
 import firstlang
+from tests.conftest import ALL_INPUTS
 from tests.conftest import firstlang as command
-from tests.invented import LABELS, people, write_csv
+from tests.invented import LABELS, people, write_csv, write_nli2017
 
 ROWS = [{**row, "author": number % 18} for number, row in enumerate(people(12, seed=5, habit=0.03))]
 QUICK = 'spaces = ["bow1"]\nfolds = 2\n[models.joined]'
@@ -149,6 +150,16 @@ def test_folds_of_groups_say_whom_they_keep_from_training(tmp_path):
     assert command("evaluate", write_csv(tmp_path / "c.csv", rows), *flags).status == 0
     kept = [(row["fold"], row["kept_from"]) for row in csv.DictReader((tmp_path / "f.csv").open()) if row["kept_from"]]
     assert sorted(kept) == [("1", "2"), ("2", "1")]
+
+
+def test_a_submission_is_compared_on_its_own_part_of_a_shared_task(essay_folder, tmp_path):
+    parts = {part: people(2, ALL_INPUTS, seed=seed) for seed, part in enumerate(("train", "dev", "test"), start=6)}
+    corpus, theirs = write_nli2017(tmp_path / "task", parts), tmp_path / "theirs.csv"
+    assert command("predict", corpus, "--bundle", essay_folder, "--format", "nli2017", "--out", theirs).status == 0
+    outcome = command("evaluate", corpus, "--bundle", essay_folder, "--against", theirs, "--json")
+    (found,) = outcome.lines()[0]["comparisons"]
+    assert (found["part"], found["documents"], found["accuracy"]["difference"]) == ("test", 6, 0)
+    assert "has none of the dev documents" in outcome.err
 
 
 def test_no_flag_is_ignored_and_no_input_replaced(corpus, essay_folder, tmp_path):

@@ -27,12 +27,17 @@ SURE = Prediction(
     candidates=["Polish", SCRIPT],
     warnings=[Notice("short_text", "The text is short.")],
     codes={},
-    explanation=[passage("had possibility to", 0.2), passage("depends of", -0.1), passage("travel", None, "No to")],
+    explanation=[
+        passage("had possibility to", 0.2),
+        passage("depends of", -0.1),
+        passage("travel", None, "No to"),
+        passage("money", -0.05),
+    ],
 )
 PEOPLE = [
     Person("Ola" * 40, SURE, {"text": TEXT}),
     Person(SCRIPT, f"{SCRIPT}.docx is empty"),
-    Person("Voice", replace(SURE, explanation=None, warnings=[])),
+    Person("Voice", replace(SURE, explanation=None, warnings=[], probabilities={"Polish": 0.4, SCRIPT: 0.3})),
 ]
 
 
@@ -40,11 +45,12 @@ def test_a_row_a_person_says_everything_in_words_and_text_stays_text(browser):
     with browsing.opened(browser, render_people(PEOPLE), browsing.PHONE) as page:
         sure, failed, voice = (" ".join(row.split()) for row in page.locator("tbody tr").all_inner_texts())
         assert f"Polish over 99% {SCRIPT} under 1% The text is short." in sure
-        assert ("German" in sure, sure.endswith("No to")) == (False, True)
-        assert page.locator(".line b").all_inner_texts() == ["For Polish:", "Against Polish:", "For Polish:"]
-        assert page.locator("mark").all_inner_texts() == ["had possibility to", "depends of", "travel"]
+        assert ("German" in sure, "No to" in sure, sure.endswith("1 more")) == (False, True, True)
+        page.locator("summary").press("Enter")
+        assert page.locator(".line b").all_inner_texts() == ["For Polish:"] * 2 + ["Against Polish:"] * 2
+        assert page.locator("mark").all_inner_texts() == ["had possibility to", "travel", "depends of", "money"]
         assert failed == f"{SCRIPT} No answer {SCRIPT}.docx is empty"
-        assert "only words can be marked" in voice
+        assert "Polish is more likely wrong than right. None, since only words can be marked" in voice
         assert "3 people, 1 without an answer" in page.inner_text("header")
         assert page.locator("script").count() == 0
         assert not browsing.overflows(page)

@@ -74,10 +74,18 @@ def test_it_opens_with_the_best_model_tested_against_the_next(full):
     assert best["against_next"]["difference"] == pytest.approx(first - second)
     low, high = models[best["model"]]["intervals"]["accuracy"]
     assert f"best model is {best['model']}, with accuracy {first:.3f} (95% interval {low:.3f} to {high:.3f})" in opening
+    assert first > second
     assert f"Its lead over the next, {best['next']}, is {first - second:+.3f}" in opening
     assert best["against_next"]["p"] > 0.05
     assert "may well be chance. It was picked from 3 models on these same folds" in opening
     assert all(full.soup.select_one(link["href"]) for link in full.soup.select("nav a"))
+
+
+def test_a_bundle_is_held_against_the_commonest_label_of_the_test(essay_folder):
+    rows = people(12, labels=("Spanish",), seed=3, habit=0) + people(2, seed=4)
+    page = firstlang.evaluate(rows, bundle=essay_folder).to_html()
+    assert f"always naming the commonest label here, Spanish, which gives {14 / 18:.3f}" in page
+    assert "It beats" not in page
 
 
 def test_each_part_names_its_model(full):
@@ -102,9 +110,10 @@ def test_the_json_has_every_figure(full):
     assert shown - held == set()
 
 
-@pytest.mark.parametrize("viewport", [browsing.DESKTOP, browsing.PHONE])
-def test_it_is_accessible_and_text_stays_text(browser, full, viewport):
-    with browsing.opened(browser, full.html, viewport) as page:
+def test_it_is_accessible_and_text_stays_text(browser, full):
+    with browsing.opened(browser, full.html) as page:
+        assert not browsing.overflows(page)
+        page.set_viewport_size(browsing.PHONE)
         assert all(text in page.inner_text("main") for text in (SCRIPT, "<img src=x>", "<i>", "<b>.csv"))
         assert page.locator("script, i, img:not([src^='data:'])").count() == 0
         assert not browsing.overflows(page)
