@@ -269,7 +269,7 @@ def test_the_language_model_says_where_the_text_goes_and_gives_its_reasons(visit
     assert text_in(language_model.requests[-1]) == text
 
     page.fill("#key", "wrong")
-    page.check("#local")
+    page.fill("#text", "Another text.")
     submit(page)
     assert browsing.serious_violations(page) == []  # with a stale answer, an error and every part open
 
