@@ -133,7 +133,8 @@ def run_study(sources: Sequence[Source], corpus_options: CorpusOptions, design: 
             )
             audits = audit.audit_test_corpus(evaluation, run) if design.audit else {}
         else:
-            corpus = load_corpus(sources, corpus_options, design.dev)
+            on_parts = not (design.folds or corpus_options.group_by)
+            corpus = load_corpus(sources, corpus_options, design.dev, tests_on_dev=on_parts)
             check_run(corpus, run)
             documents, others = list(corpus.documents), []
             tables = [read_predictions(source, documents, corpus_options) for source in design.against]
