@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from firstlang.models.bundle.contents import Bundle
-from firstlang.models.bundle.strangers import mean_recall, recalls
+from firstlang.models.bundle.strangers import mean_recall
 from firstlang.models.inference.options import Options
 from firstlang.models.inference.predictor import Predictor
 from firstlang.models.sample import Sample
@@ -56,17 +56,6 @@ def held_out_row(source: str, bundle: Bundle, held: list[Document]) -> list[Any]
     ]
 
 
-def with_options_row(source: str, bundle: Bundle, held: list[Document]) -> list[Any]:
-    """On the corpus's main languages: among all labels, among those, and with their shares as priors."""
-    scored = score(bundle, held, Options())["essay"]
-    main = list(recalls(scored.recalls_by_source(scored.default)[source]))
-    held, predictor = [d for d in held if d.label in main], Predictor(bundle)
-    shares = {label: float(sum(d.label == label for d in held)) for label in main}
-    options = (Options(), Options(languages=main), Options(languages=main, priors=shares))
-    accuracies = [float(np.mean([predictor.predict(d.sample, o).label == d.label for d in held])) for o in options]
-    return [source, len(main), *accuracies, max(shares.values()) / len(held)]
-
-
 def formatting_rows(bundle: Bundle, held: list[Document]) -> list[list[Any]]:
     predictor, rows = Predictor(bundle), []
     plain = [predictor.predict(document.sample) for document in held]
@@ -87,8 +76,6 @@ def main() -> None:
         fits = {source: fitted_without(source, recipe, corpus) for source in REAL}
         rows = [held_out_row(source, *fit) for source, fit in fits.items()]
         print_table(recipe, HEADER, [*rows, ["Mean", float(np.mean([row[1] for row in rows])), *[None] * 6]])
-        header = ["Corpus", "Languages", "Accuracy", "With languages", "With priors too", "Always the largest"]
-        print_table(f"{recipe}: options", header, [with_options_row(s, *fits[s]) for s in ("KUPA-KEYS", "PELIC")])
         header = ["KUPA-KEYS as", "Labels changed", "Without a warning", "Change in confidence"]
         print_table(f"{recipe}: formatting", header, formatting_rows(*fits["KUPA-KEYS"]))
 

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 from firstlang.models.bundle.contents import Bundle, Track
+from firstlang.models.bundle.strangers import recalls
 from firstlang.models.inference.options import Options
 from firstlang.models.sample import label_key
 from firstlang.training.checks import check_run
@@ -11,6 +13,7 @@ from firstlang.training.data.corpus import DEV, TRAIN, Corpus
 from firstlang.training.data.loading import CorpusOptions, load_corpus
 from firstlang.training.data.readers.table import Source
 from firstlang.training.ensemble.assembly import fit_bundle, with_probes
+from firstlang.training.evaluation.answers import Scored
 from firstlang.training.evaluation.held_out import OTHER_WORDS, Evaluation, for_training, on_folds
 from firstlang.training.run import Run
 
@@ -51,4 +54,32 @@ def _measured(name: str, track: Track, evaluation: Evaluation) -> Track:
     models = {m: replace(model, figures=scored.figures[m]) for m, model in track.models.items()}
     by_source = all(document.group == label_key(document.source) for document in scored.documents)
     strangers = scored.recalls_by_source(track.default) if by_source and "whole groups" in method else {}
-    return replace(track, models=models, measured_by=method, notes=tuple(notes), strangers=strangers)
+    hints = tuple(
+        _with_options(scored, track.default, source, list(recalls(own)))
+        for source, own in strangers.items()
+        if len(recalls(own)) > 1
+    )
+    return replace(track, models=models, measured_by=method, notes=tuple(notes), strangers=strangers, hints=hints)
+
+
+def _with_options(scored: Scored, model: str, source: str, languages: list[str]) -> str:
+    """What `languages` and `priors` would have given, on a held-out corpus's main languages."""
+    own = np.array([document.source == source for document in scored.documents])
+    own &= np.isin(scored.targets, [scored.labels.index(label) for label in languages])
+    counts, ratios = (
+        np.bincount(scored.targets[own], minlength=len(scored.labels)),
+        (scored.probabilities[model] / scored.priors)[own],
+    )
+    plain, named, weighed = (
+        (found.argmax(axis=1) == scored.targets[own]).mean()
+        for found in (
+            scored.probabilities[model][own],
+            scored.probabilities[model][own] * (counts > 0),
+            ratios * counts,
+        )
+    )
+    return (
+        f"On the {len(languages)} main languages of {source}, accuracy is {plain:.2f}. "
+        f"Naming them in `languages` makes it {named:.2f}, and giving their shares as `priors` {weighed:.2f}. "
+        f"Always the largest gives {counts.max() / own.sum():.2f}."
+    )

@@ -65,7 +65,8 @@ def _on_strangers(name: str, track: Track) -> str:
             "\n".join(["| Language | Texts | Recall |", "|---|---|---|", *languages]),
             f"**Not checked,** for lack of real texts (their number in brackets): {', '.join(unchecked) or 'none'}.",
             "If you know which languages are possible, name them in `languages`; if you know how common each is, give "
-            "`priors`. Both help a weak model far more than a strong one.",
+            "`priors`.",
+            *(markdown_text(hint).replace("\\`", "`") for hint in track.hints),
         ]
     )
 
@@ -81,5 +82,11 @@ def _track(name: str, track: Track) -> str:
     header = ["| Model | Accuracy | Macro-F1 | Log loss | Calibration error | Coverage |", "|---" * 6 + "|"]
     table = "\n".join(header + rows)
     return "\n\n".join(
-        [f"## {name}", f"Trained on: {labels}.", f"Measured on {track.measured_by}.", table, *track.notes]
+        [
+            f"## {name}",
+            f"Trained{' or calibrated' * bool(track.priors)} on: {labels}.",
+            f"Measured on {track.measured_by}.",
+            table,
+            *track.notes,
+        ]
     )

@@ -52,6 +52,7 @@ class Track:
     notes: tuple[str, ...] = ()
     priors: tuple[int, ...] = ()  # weights in place of `counts`, where those say nothing of who will be asked about
     strangers: dict[str, dict[str, Recall]] = field(default_factory=dict)  # held-out corpus -> label -> the default's
+    hints: tuple[str, ...] = ()  # how far options helped on those corpora
 
     @cached_property
     def log_prior(self) -> np.ndarray:

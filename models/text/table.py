@@ -137,7 +137,9 @@ def _score(
         hashed_view, hashed_order = view, order
         distinct = count(hashes[:ngrams], keys[key:key_end], directories[entry:entry_end], rows[row:], width, tf, found)
         weigh(found[:distinct], tf, rows[row:], width, weighting, values, len(sequence))
-        for first in range(wanted[space, 0], wanted[space, 1], LANES):
+        for start in range(wanted[space, 0], wanted[space, 1], LANES):
+            # The last lanes overlap those before, and so stay within the row that was fetched.
+            first = max(min(start, wanted[space, 1] - LANES), wanted[space, 0])
             sums[:] = 0
             for i in range(distinct):
                 add_lanes(sums, 0, rows, row + found[i] * width + 1 + first, values[i])

@@ -7,6 +7,7 @@ from firstlang.models.text.hashing import find, search_start
 from firstlang.models.text.prefetching import prefetch
 from firstlang.models.text.spaces import BTR, LTC, NNC
 
+LINE = 32  # halves in a cache line
 _LOG_TF = (1 + np.log(np.arange(256).clip(1))).astype(np.float32)
 
 
@@ -29,7 +30,9 @@ def count(
         prefetch(keys, search_start(hashes[i], directory))
     for i in range(len(hashes)):
         found[i] = find(hashes[i], keys, directory)
-        prefetch(rows, np.uint64(found[i]) * np.uint64(width))
+        row = np.uint64(found[i]) * np.uint64(width)
+        prefetch(rows, row)
+        prefetch(rows, row + np.uint64(min(width, LINE) - 1))  # most rows reach into a second cache line
     tf[len(keys) - 1] = 1  # unknown n-grams land here, and so are never new
     distinct = np.uint64(0)
     for i in range(len(hashes)):
