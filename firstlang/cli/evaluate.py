@@ -26,6 +26,9 @@ def evaluate(
     against: Annotated[
         list[Path] | None, Option(metavar="PREDICTIONS", help="Compare with another system's ids and labels.")
     ] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="With --bundle: score only this model, such as llm.")
+    ] = None,
     recipe: flags.RecipeName = None,
     folds: Annotated[int | None, Option(min=2, metavar="K", help="Outer folds. Default: the parts, else 5.")] = None,
     dev: flags.Dev = None,
@@ -59,11 +62,13 @@ def evaluate(
     run = flags.start_run(recipe, seed, jobs, device)
 
     bundles = _opened(bundle or [])
-    design = Design(bundles[0] if bundles else None, folds, dev, priors, audit, bundles[1:], against or ())
+    design = Design(bundles[0] if bundles else None, folds, dev, priors, audit, bundles[1:], against or (), model)
     with cluster(None if bundles and not audit else scheduler):
         study = run_study(corpora, options, design, run)
     if bundles:
         _idle("a saved bundle is scored without folds", folds_out=folds_out)
+    else:
+        _idle("every model of a recipe is scored", model=model)
     if bundles and not study.audits:
         _idle("nothing was trained", scheduler=scheduler, jobs=jobs != -1)
     if not any(map(_needs_torch, bundles or [study.evaluation.bundle])):
@@ -98,8 +103,12 @@ def _opened(folders: list[Path]) -> list["Bundle"]:
 
 
 def _needs_torch(bundle: "Bundle") -> bool:
+    from firstlang.models.members.member import Cost
+
     hears = bundle.vectors is not None and bundle.vectors.embedder is not None
-    return hears or any(bundle.needs_torch(name, model) for name, t in bundle.tracks.items() for model in t.models)
+    return hears or any(
+        bundle.cost(name, model) == Cost.TORCH for name, t in bundle.tracks.items() for model in t.models
+    )
 
 
 def _idle(reason: str, **given: object) -> None:

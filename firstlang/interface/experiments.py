@@ -83,6 +83,7 @@ def evaluate(
     recipe: PathLike | None = None,
     *,
     bundle: Model | PathLike | None = None,
+    model: str | None = None,
     against: CorpusLike | None = None,
     folds: int | None = None,
     dev: CorpusLike | None = None,
@@ -96,7 +97,7 @@ def evaluate(
 ) -> Report:
     """A recipe on held-out folds or parts; or a trained `bundle` on the whole corpus.
 
-    `against` is another system's predictions, by id, to compare with.
+    `model` scores only that one of the bundle's. `against` is another system's predictions, by id, to compare with.
 
     >>> habits = {"Polish": "I have possibility to", "Spanish": "It depends of how we"}
     >>> rows = [{"l1": l1, "text": f"{habit} travel {n} times."} for l1, habit in habits.items() for n in range(10)]
@@ -105,12 +106,14 @@ def evaluate(
     """
     if isinstance(recipe, Model) or (bundle is not None and (recipe or folds or dev is not None)):
         raise FirstlangError("a trained model goes in `bundle`, and then takes no `recipe`, `folds` or `dev`")
+    if model is not None and (bundle is None or not isinstance(model, str)):
+        raise FirstlangError("a trained model goes in `bundle`, and `model` is the name of one of its models")
     if folds is not None and folds < 2:
         raise FirstlangError("`folds` must be 2 or more")
     with arguments.call(verbose):
         opened = None if bundle is None else (bundle if isinstance(bundle, Model) else load(bundle))._bundle
         tables = [] if against is None else arguments.sources_of(against)
-        design = Design(opened, folds, _dev(dev), _priors(priors), audit, against=tables)
+        design = Design(opened, folds, _dev(dev), _priors(priors), audit, against=tables, model=model)
         run, options = (
             arguments.start_run(recipe or "default", seed, jobs, llm or _llm(bundle)),
             arguments.corpus_options(keywords),

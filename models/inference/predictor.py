@@ -54,9 +54,7 @@ class Predictor:
         default_cost = max(self.bundle.cost(name, track.default) for name, track in self.bundle.tracks.items())
         self._costs |= {PRODUCT: default_cost, LLM: Cost.REMOTE}
         if self.default_model and self.default_model not in self._costs:
-            raise FirstlangError(
-                f"FIRSTLANG_MODEL: there is no such model; choose from {', '.join(sorted(self._costs))}"
-            )
+            raise FirstlangError(f"FIRSTLANG_MODEL: there is no such model; choose from {', '.join(self.models)}")
         if self.cost(None) == Cost.REMOTE:
             client_of(self.services)
 
@@ -69,6 +67,11 @@ class Predictor:
         return cls(
             bundle, services=services, default_model=os.environ.get("FIRSTLANG_MODEL", "").strip() or None, **fields
         )
+
+    @property
+    def models(self) -> list[str]:
+        """The names that a request may give."""
+        return sorted(self._costs)
 
     def cost(self, model: str | None) -> Cost:
         """The most that a request naming this model can cost."""

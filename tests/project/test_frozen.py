@@ -32,7 +32,13 @@ max_features = 60
 mask_names = true
 cut = { transcript = 100 }
 coverage = "per_label"
+[bayes]
+spaces = { "token1.btc" = 1 }
+traces = 2
+[chunks]
+spaces = { "token2.btc" = 1 }
 [models]
+merged = { kind = "stack", members = ["bayes", "chunks", "traces"], merge = true, tracks = ["essay"] }
 weighted = { kind = "vote", weighted = true, size = 2 }
 best = { kind = "stack", members = ["encoder"], tracks = ["essay"] }
 paper = { kind = "gated", tracks = ["essay"], network = { units = 2, filters = 2, word_vectors = "random" } }

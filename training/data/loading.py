@@ -47,6 +47,12 @@ def load_corpus(
     return Corpus(with_recordings(documents), labels, _extractor(documents))
 
 
+def load_texts(paths: Sequence[Source], options: CorpusOptions) -> Corpus:
+    """For counting words, which needs no folds and hears no recording."""
+    documents = _load_labelled(paths, options)
+    return Corpus(documents, track_labels(documents, options.other_below, ", ".join(map(str, paths))))
+
+
 def load_for_bundle(paths: Sequence[Source], options: CorpusOptions, bundle: Bundle) -> list[Document]:
     """A test set. Labels may be rare here, and take the bundle's spelling."""
     documents = _load_labelled(paths, options, known=bundle.labels)

@@ -6,12 +6,11 @@ from firstlang.models.sample import label_key
 from firstlang.training.data.corpus import Document
 from firstlang.training.data.readers.rows import key_of
 
-CONDITIONS = {"prompt": ("prompt", "topic", "task"), "level": ("level", "cefr", "cefr_level", "proficiency")}
+CONDITIONS = ("prompt", "level")  # the readers find their columns, under any usual name
 
 
 def condition(documents: Sequence[Document], name: str) -> list[str]:
     """Each document's value in that column, empty where it has none."""
     if (key := key_of(name)) == "source":
         return [document.source for document in documents]
-    columns = CONDITIONS.get(key, (key,))
-    return [label_key(next((d.columns[c] for c in columns if c in d.columns), "")) for d in documents]
+    return [label_key(document.columns.get(key, "")) for document in documents]

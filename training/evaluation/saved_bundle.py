@@ -9,6 +9,7 @@ from firstlang.models.errors import FirstlangError, InputError
 from firstlang.models.inference.options import Options
 from firstlang.models.inference.predictor import Predictor
 from firstlang.models.inference.screening import check_sample
+from firstlang.models.members.llm import client_of
 from firstlang.models.members.member import Cost
 from firstlang.training.data.corpus import DEV, TEST, Document
 from firstlang.training.data.readers.builtin import LEARNERS
@@ -27,7 +28,11 @@ def evaluate_bundle(bundle: Bundle, documents: Sequence[Document], options: Opti
     _check_against(bundle, [document for part in parts.values() for document in part])
     # No text is sent to a language model unless it is named.
     named = options.model or os.environ.get("FIRSTLANG_MODEL", "").strip()
-    sends = Predictor(bundle, services=run.services, default_model=named or None).cost(None) == Cost.REMOTE
+    predictor = Predictor(bundle, services=run.services)
+    if options.model and options.model not in predictor.models:
+        raise InputError("model", f"there is no such model; choose from {', '.join(predictor.models)}")
+    if sends := bool(named) and predictor.cost(named) == Cost.REMOTE:
+        client_of(run.services)
     options, services = replace(options, model=named if sends else options.model), run.services if sends else CACHED
     scored = {part: result for part, own in parts.items() if (result := score(bundle, own, options, services))}
     if not scored:

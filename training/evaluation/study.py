@@ -40,6 +40,7 @@ class Design:
     audit: bool = True
     other_bundles: Sequence[Bundle] = ()  # to compare `bundle` with, under their names
     against: Sequence[Source] = ()  # other systems' predictions
+    model: str | None = None  # the one to score of a saved bundle, in place of all its local ones
 
 
 @dataclass(frozen=True)
@@ -153,7 +154,7 @@ def _of_bundles(
 ) -> tuple[Evaluation, list[Evaluation]]:
     if corpus_options.group_by:
         warn("`group_by` has no effect, since a saved bundle is scored without folds")
-    options = Options(languages=corpus_options.languages or None, priors=design.priors)
+    options = Options(design.model, corpus_options.languages or None, design.priors)
     evaluate = evaluate_named if design.other_bundles else evaluate_bundle
     first, *others = (evaluate(bundle, documents, options, run) for bundle in bundles)
     return first, others

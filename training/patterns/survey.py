@@ -9,7 +9,7 @@ from firstlang.models.errors import FirstlangError
 from firstlang.models.sample import TEXT_INPUTS, TRACK_OF
 from firstlang.training.data.account import some
 from firstlang.training.data.corpus import Document, labelled_for
-from firstlang.training.data.loading import CorpusOptions, load_corpus
+from firstlang.training.data.loading import CorpusOptions, load_texts
 from firstlang.training.data.readers.table import Source
 from firstlang.training.data.splitting import units
 from firstlang.training.evaluation.conditions import CONDITIONS, condition
@@ -87,7 +87,7 @@ def glance(documents: Sequence[Document], labels: Sequence[str], targets: np.nda
 
 def run_survey(sources: Sequence[Source], options: CorpusOptions, control: Sequence[str], examples: int) -> Survey:
     with kept_warnings() as warnings:
-        corpus, profiles = load_corpus(sources, options), list[Profile]()
+        corpus, profiles = load_texts(sources, options), list[Profile]()
         control = _checked(corpus.documents, control)
         if options.group_by:
             warn("`group_by` has no effect, since nothing is held out; `control` compares within a column's groups")

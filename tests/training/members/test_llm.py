@@ -47,6 +47,13 @@ def test_a_bundle_keeps_the_name_and_prompt_and_no_secret(reader, tmp_path, stra
     assert (list(scored["tracks"]["essay"]["models"]), len(reader.requests)) == (["joined"], calls)
 
 
+def test_evaluate_scores_it_on_any_bundle_where_it_is_named(reader, essay_folder, tmp_path):
+    path = write_csv(tmp_path / "c.csv", people(2, seed=5, habit=0.3))
+    (scored,) = firstlang("evaluate", path, "--bundle", essay_folder, "--model", "llm", "--json").lines()
+    assert {name: own["accuracy"] for name, own in scored["tracks"]["essay"]["models"].items()} == {"llm": 1}
+    assert len(reader.requests) == 6
+
+
 def test_an_interrupted_run_stops_loudly_and_resumes(reader, tmp_path):
     (tmp_path / "r.toml").write_text(RECIPE)
     arguments = (

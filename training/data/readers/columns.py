@@ -22,8 +22,8 @@ USUAL_NAMES = {
     "label": ("l1", "label", "native_language", "nativelang", "first_language", "language", "mother_tongue"),
     "author": (*SURE_WRITERS, *_LIKELY_WRITERS),
     "id": ("id", "test_taker_id"),
-    "prompt": ("prompt",),
-    "level": ("level",),
+    "prompt": ("prompt", "topic", "task"),
+    "level": ("level", "cefr", "cefr_level", "proficiency"),
 }
 INPUT_ROLES = (*INPUTS, "audio")
 # The keys that each name matches: `UserID` is `user_id` too.
