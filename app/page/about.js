@@ -3,7 +3,13 @@
 import { $, element } from "./elements.js";
 import { counted, percent } from "./wording.js";
 
-const TRACKS = { essay: "Writing", transcript: "Transcripts", ivector: "Voices", speech: "Transcripts with voices", fusion: "All three together" };
+const TRACKS = {
+  essay: "Writing",
+  transcript: "Transcripts",
+  ivector: "Voices",
+  speech: "Transcripts with voices",
+  fusion: "All three together",
+};
 
 function summary([name, track]) {
   // The figure on strangers is the one that a visitor's own text will meet.
@@ -12,10 +18,28 @@ function summary([name, track]) {
     strangers === null
       ? `Measured on ${track.measured_by}, on people like those that it learnt from. Expect less on others.`
       : `For the average of ${counted(Object.keys(track.strangers.recalls).length, "language")}, on corpora that it never saw. Chance is ${percent(1 / track.labels.length)}.`;
-  const figure = element("p", { className: "figure" }, element("b", {}, percent(strangers ?? track.models[track.default].accuracy)), " of the time, its first choice is right");
+  const figure = element(
+    "p",
+    { className: "figure" },
+    element("b", {}, percent(strangers ?? track.models[track.default].accuracy)),
+    " of the time, its first choice is right",
+  );
   const notes = track.notes.map((note) => element("p", { className: "quiet" }, note));
-  const more = element("details", {}, element("summary", {}, `Its ${counted(track.labels.length, "label")}`), element("p", {}, track.labels.join(", ")), ...notes);
-  return element("div", {}, element("h3", {}, TRACKS[name]), figure, element("p", { className: "quiet" }, measured), more);
+  const more = element(
+    "details",
+    {},
+    element("summary", {}, `Its ${counted(track.labels.length, "label")}`),
+    element("p", {}, track.labels.join(", ")),
+    ...notes,
+  );
+  return element(
+    "div",
+    {},
+    element("h3", {}, TRACKS[name]),
+    figure,
+    element("p", { className: "quiet" }, measured),
+    more,
+  );
 }
 
 export function showAbout(info) {

@@ -40,13 +40,14 @@ export function showAnswer(answer, asked) {
   $("sureness").textContent = words;
   $("label").textContent = headline;
   $("verdict").textContent = verdict;
-  $("warnings").replaceChildren(...answer.warnings.map(({ message }) => element("li", { className: "notice" }, message)));
+  $("warnings").replaceChildren(...answer.warnings.map(({ message }) => element("li", {}, message)));
   $("bars").replaceChildren(...ranked.filter((entry) => !rest.includes(entry)).map(bar));
   $("rest").replaceChildren(...rest.map(bar));
   $("unlikely").hidden = !rest.length;
   $("unlikely-count").textContent = `${rest.length} less likely`;
   const inputs = listed(answer.inputs_used.map((input) => INPUTS[input]));
-  $("source").textContent = `These candidates aim to hold the truth 9 times in 10. From ${inputs}, by the model “${answer.model}”.`;
+  $("source").textContent =
+    `These candidates aim to hold the truth 9 times in 10. From ${inputs}, by the model “${answer.model}”.`;
   $("narrow").hidden = Boolean(asked.languages) || answer.candidates.length < MANY;
   showEvidence(answer, { text: asked.text, transcript: answer.transcript ?? asked.transcript });
   shown = asked;

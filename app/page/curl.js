@@ -20,7 +20,10 @@ export function showCurl({ path, fields, file }, needsKey) {
   const steps = needsKey ? [["First put your API key in the shell: ", element("code", {}, "export KEY=your-key")]] : [];
   if (file) {
     saved = URL.createObjectURL(file);
-    steps.push([element("a", { href: saved, download: file.name }, `Save ${file.name}`), ", and run this in the folder that holds it."]);
+    steps.push([
+      element("a", { href: saved, download: file.name }, `Save ${file.name}`),
+      ", and run this in the folder that holds it.",
+    ]);
   }
   $("to-do").replaceChildren(...steps.map((step) => element("li", {}, ...step)));
   $("copied").textContent = "";

@@ -9,7 +9,8 @@ const isSound = (file) => /^(audio|video)\//.test(file.type) || /\.(wav|flac|mp3
 
 async function take(files, info) {
   const [sounds, documents] = [files.filter(isSound), files.filter((file) => !isSound(file))];
-  if (sounds.length > 1 || documents.length > 1) throw new Problem("Drop one document and one recording at most, both by the same person.");
+  if (sounds.length > 1 || documents.length > 1)
+    throw new Problem("Drop one document and one recording at most, both by the same person.");
   if (sounds.length && $("sound").hidden) throw new Problem("This server doesn't take recordings.");
   if (documents.length && $("essay").hidden) throw new Problem("This server doesn't take writing.");
   for (const file of sounds) await openRecording(file, info);

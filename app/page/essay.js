@@ -3,7 +3,7 @@
 import { $, changed } from "./elements.js";
 import { Problem, guarded } from "./problems.js";
 import { ask, checkSize, post } from "./request.js";
-import { counted, listed } from "./wording.js";
+import { counted } from "./wording.js";
 
 let inserted = null;
 let kept = "";
@@ -36,7 +36,7 @@ async function useExample() {
 
 export async function openDocument(file, info) {
   if (!info.documents.some((suffix) => file.name.toLowerCase().endsWith(suffix))) {
-    throw new Problem(`“${file.name}” is not a kind that can be read. Save it as ${listed(info.documents, "disjunction")}.`, "essay");
+    throw new Problem(`“${file.name}” is not a kind that can be read. Save it as .docx, .pdf or .txt.`, "essay");
   }
   checkSize(file, info.limits.max_document_bytes, "essay");
   latest = file;

@@ -8,17 +8,27 @@ const side = ({ effect }) => (effect === null || effect > 0 ? "for" : "against")
 export function showEvidence(answer, texts) {
   const passages = answer.explanation ?? [];
   const label = named(answer.label);
-  const inputs = Object.keys(texts).filter((input) => passages.some((p) => p.input === input) || (input === "transcript" && answer.transcript));
+  const inputs = Object.keys(texts).filter(
+    (input) => passages.some((p) => p.input === input) || (input === "transcript" && answer.transcript),
+  );
   $("why").hidden = !inputs.length;
   $("why-heading").textContent = passages.length ? `Why ${label}` : "What it heard";
   $("legend").replaceChildren(...legend(passages));
   $("meaning").textContent = "";
   const blocks = inputs.flatMap((input) => [
-    ...(inputs.length > 1 || answer.transcript ? [element("h3", { className: "quiet" }, capitalised(INPUTS[input]))] : []),
-    marked(texts[input], passages.filter((passage) => passage.input === input), label),
+    ...(inputs.length > 1 || answer.transcript
+      ? [element("h3", { className: "quiet" }, capitalised(INPUTS[input]))]
+      : []),
+    marked(
+      texts[input],
+      passages.filter((passage) => passage.input === input),
+      label,
+    ),
   ]);
   $("passages").replaceChildren(...blocks);
-  const strongestFirst = [...passages].sort((a, b) => (a.effect < 0) - (b.effect < 0) || Math.abs(b.effect) - Math.abs(a.effect));
+  const strongestFirst = [...passages].sort(
+    (a, b) => (a.effect < 0) - (b.effect < 0) || Math.abs(b.effect) - Math.abs(a.effect),
+  );
   $("reasons").replaceChildren(...strongestFirst.map((passage) => reason(passage, label)));
 }
 
@@ -29,7 +39,8 @@ function reason(passage, label) {
 
 function legend(passages) {
   if (!passages.length) return [];
-  if (passages[0].effect === null) return ["The language model's own reasons. Each quote is in the text, but a reason can be wrong."];
+  if (passages[0].effect === null)
+    return ["The language model's own reasons. Each quote is in the text, but a reason can be wrong."];
   const [pro, contra] = ["for", "against"].map((className) => element("mark", { className }, `${className} it`));
   return ["Deleting these passages moves the answer most. They speak ", pro, " or ", contra, "."];
 }
@@ -45,7 +56,11 @@ function marked(text, passages, label) {
   const paragraph = element("p", {});
   let at = 0;
   for (const passage of passages.sort((a, b) => a.start - b.start)) {
-    const mark = element("mark", { className: side(passage), tabIndex: 0 }, characters.slice(passage.start, passage.end).join(""));
+    const mark = element(
+      "mark",
+      { className: side(passage), tabIndex: 0 },
+      characters.slice(passage.start, passage.end).join(""),
+    );
     mark.onfocus = mark.onclick = mark.onmouseenter = () => ($("meaning").textContent = meaning(passage, label));
     paragraph.append(characters.slice(at, passage.start).join(""), mark);
     at = passage.end;

@@ -35,14 +35,17 @@ function offerInputs(info) {
   $("sound").hidden = !(info.audio || transcribes || isRecording());
   $("typed").hidden = !readsTranscripts;
   $("speech").hidden = $("sound").hidden && $("typed").hidden;
-  $("transcribe-field").hidden = !transcribes || !currentAudio() || needsWords(info) || Boolean(filled("transcript", "typed"));
+  $("transcribe-field").hidden =
+    !transcribes || !currentAudio() || needsWords(info) || Boolean(filled("transcript", "typed"));
   if ($("essay").hidden && $("sound").hidden) $("typed").open = true;
 }
 
 function offerModels(info, tracks) {
   const remote = info.language_model?.models ?? [];
   const own = [...new Set(tracks.flatMap((track) => Object.keys(track.models)))];
-  const names = isRemote() ? remote.filter((name) => name === "llm" || own.includes(name)) : ["", ...own.filter((name) => !remote.includes(name))];
+  const names = isRemote()
+    ? remote.filter((name) => name === "llm" || own.includes(name))
+    : ["", ...own.filter((name) => !remote.includes(name))];
   if (names.join() === [...$("model").options].map((option) => option.value).join()) return;
   const chosen = [$("model").value, isRemote() && info.default_model, names[0]].find((name) => names.includes(name));
   $("model").replaceChildren(...names.map((name) => new Option(name || "The default", name, false, name === chosen)));
@@ -53,7 +56,11 @@ function sayWhereItGoes({ language_model: model }) {
   if ($("privacy").className === (isRemote() ? "notice" : "quiet")) return; // or it would be announced at each keystroke
   $("privacy").className = isRemote() ? "notice" : "quiet";
   const words = isRemote()
-    ? ["The words will be sent to ", element("b", {}, model.host), ` for ${model.name} to read, and may be kept there. Sound is never sent.`]
+    ? [
+        "The words will be sent to ",
+        element("b", {}, model.host),
+        ` for ${model.name} to read, and may be kept there. Sound is never sent.`,
+      ]
     : ["It goes to this server only, which stores and logs none of it."];
   $("privacy").replaceChildren(...words);
 }
@@ -62,7 +69,10 @@ export function refreshForm(info) {
   offerInputs(info);
   const tracks = tracksInUse(info);
   offerModels(info, tracks);
-  offerLanguages(tracks.flatMap((track) => track.labels), $("model").value === "llm");
+  offerLanguages(
+    tracks.flatMap((track) => track.labels),
+    $("model").value === "llm",
+  );
   sayWhereItGoes(info);
 }
 
@@ -81,20 +91,33 @@ export function question(info) {
 
 function localDefault(info) {
   const [widest, ...others] = tracksInUse(info);
-  return others.every((track) => track.inputs.every((name) => widest.inputs.includes(name))) ? widest.default : "product";
+  return others.every((track) => track.inputs.every((name) => widest.inputs.includes(name)))
+    ? widest.default
+    : "product";
 }
 
 export function checkQuestion(asked, { limits }) {
   if (!asked.text && !asked.transcript && !asked.audio) {
     const ways = { essay: "paste some writing", sound: "add a recording", typed: "type a transcript" };
     const offered = Object.keys(ways).filter((id) => !$(id).hidden);
-    throw new Problem(`There is nothing to judge yet. ${capitalised(listed(offered.map((id) => ways[id]), "disjunction"))}.`);
+    throw new Problem(
+      `There is nothing to judge yet. ${capitalised(
+        listed(
+          offered.map((id) => ways[id]),
+          "disjunction",
+        ),
+      )}.`,
+    );
   }
   for (const name of ["text", "transcript"]) {
     if (Array.from(asked[name]).length <= limits.max_characters) continue;
-    throw new Problem(`${capitalised(INPUTS[name])} is over the limit of ${counted(limits.max_characters, "character")}. Keep a part of it.`, PLACES[name]);
+    throw new Problem(
+      `${capitalised(INPUTS[name])} is over the limit of ${counted(limits.max_characters, "character")}. Keep a part of it.`,
+      PLACES[name],
+    );
   }
-  if (asked.languages.length === 1) throw new Problem("One language leaves nothing to choose. Name two or more, or allow any.", "languages");
+  if (asked.languages.length === 1)
+    throw new Problem("One language leaves nothing to choose. Name two or more, or allow any.", "languages");
 }
 
 export function setUpForm(info) {
@@ -103,10 +126,15 @@ export function setUpForm(info) {
   $("remote-name").textContent = model?.name ?? "";
   $(model?.models.includes(info.default_model) ? "remote" : "local").checked = true;
   $("key-field").hidden = !info.api_key_required;
-  $("uniform-field").hidden = Object.values(info.tracks).every((track) => new Set(Object.values(track.priors)).size === 1);
+  $("uniform-field").hidden = Object.values(info.tracks).every(
+    (track) => new Set(Object.values(track.priors)).size === 1,
+  );
   refreshForm(info);
   if ($("essay").hidden && $("speech").hidden && !model) {
-    throw new Problem("This bundle answers from i-vectors only, which this page doesn't take. Use the API, linked above.", "outcome");
+    throw new Problem(
+      "This bundle answers from i-vectors only, which this page doesn't take. Use the API, linked above.",
+      "outcome",
+    );
   }
   $("form").hidden = false;
 }

@@ -24,7 +24,9 @@ async function submit(info) {
   asking?.abort();
   const { signal } = (asking = new AbortController());
   showCurl(request, info.api_key_required);
-  showWaiting(asked.audio ? "Listening… The first recording takes longest." : reader ? `Waiting for ${reader.name}…` : "Reading…");
+  showWaiting(
+    asked.audio ? "Listening… The first recording takes longest." : reader ? `Waiting for ${reader.name}…` : "Reading…",
+  );
   try {
     // A language model may be called twice: for the writing and for the transcript.
     const moreSeconds = (asked.audio ? AUDIO_SECONDS : 0) + 2 * (reader?.seconds ?? 0);
@@ -71,5 +73,12 @@ try {
   setUp(await ask("models"));
 } catch (error) {
   $("welcome").hidden = true;
-  showProblem(error.place === "outcome" ? error : new Problem("The server did not say what it can do. Check that it is running, then reload the page.", "outcome"));
+  showProblem(
+    error.place === "outcome"
+      ? error
+      : new Problem(
+          "The server did not say what it can do. Check that it is running, then reload the page.",
+          "outcome",
+        ),
+  );
 }

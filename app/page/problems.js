@@ -24,25 +24,39 @@ export function refusal({ status, headers }, { field, detail = "" }) {
   const cause = detail.replace(`${field}: `, "");
   if (status === 401) return wrongKey();
   if (status === 408) return new Problem("Sending took too long. Check your connection, and try again.");
-  if (status === 429 || headers.has("Retry-After")) return new Problem("The server is busy. Try again in a few seconds.");
-  if (status === 503 && detail) return new Problem(`The server is not set up for this. Tell whoever runs it: ${detail}`);
+  if (status === 429 || headers.has("Retry-After"))
+    return new Problem("The server is busy. Try again in a few seconds.");
+  if (status === 503 && detail)
+    return new Problem(`The server is not set up for this. Tell whoever runs it: ${detail}`);
   if (field === "model") return new Problem("That model can't read these inputs. Choose another under Options.");
-  if (field === "priors") return new Problem("This server rules out the languages that you named. Name others, or allow any.", "languages");
+  if (field === "priors")
+    return new Problem("This server rules out the languages that you named. Name others, or allow any.", "languages");
   if (field === "languages") {
     const known = cause.split("choose from ")[1];
-    const message = known ? `For these inputs it knows only ${known}. Untick the others.` : "Write only names of languages, with commas between.";
+    const message = known
+      ? `For these inputs it knows only ${known}. Untick the others.`
+      : "Write only names of languages, with commas between.";
     return new Problem(message, "languages");
   }
-  if (cause.startsWith("no input is left")) return new Problem("This server can't answer from that alone. Add another input.");
+  if (cause.startsWith("no input is left"))
+    return new Problem("This server can't answer from that alone. Add another input.");
   // The server's words on a text or a file are plain, but for the field's name.
-  if (field in PLACES) return new Problem(`${capitalised(/^(is|has|holds) /.test(cause) ? `${INPUTS[field]} ${cause}` : cause)}.`, PLACES[field]);
-  if (status === 413) return new Problem("That is more than the server takes at once. Send a shorter text or a smaller file.");
-  return new Problem(`The server could not answer (status ${status}). Try again, and if it goes on, tell whoever runs it.`);
+  if (field in PLACES)
+    return new Problem(
+      `${capitalised(/^(is|has|holds) /.test(cause) ? `${INPUTS[field]} ${cause}` : cause)}.`,
+      PLACES[field],
+    );
+  if (status === 413)
+    return new Problem("That is more than the server takes at once. Send a shorter text or a smaller file.");
+  return new Problem(
+    `The server could not answer (status ${status}). Try again, and if it goes on, tell whoever runs it.`,
+  );
 }
 
 export function showProblem(error) {
   if (!(error instanceof Problem)) console.error(error);
-  const { message, place } = error instanceof Problem ? error : new Problem("Something went wrong on this page. Try again.");
+  const { message, place } =
+    error instanceof Problem ? error : new Problem("Something went wrong on this page. Try again.");
   const holder = $(place);
   if (holder instanceof HTMLDetailsElement) holder.open = true;
   if (holder instanceof HTMLLabelElement) holder.after($("error"));

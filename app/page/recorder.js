@@ -3,7 +3,8 @@
 import { Problem } from "./problems.js";
 
 export async function startRecording() {
-  if (!navigator.mediaDevices) throw new Problem("A browser records only on https or localhost. Upload a recording instead.", "speech");
+  if (!navigator.mediaDevices)
+    throw new Problem("A browser records only on https or localhost. Upload a recording instead.", "speech");
   // The model was trained on speech that no such filter had touched.
   const audio = { echoCancellation: false, noiseSuppression: false };
   const stream = await navigator.mediaDevices.getUserMedia({ audio }).catch(() => {

@@ -43,7 +43,9 @@ export async function ask(path, { signal, ...options } = {}, moreSeconds = 0) {
     return reply;
   } catch (error) {
     stop.signal.throwIfAborted();
-    throw error instanceof Problem ? error : new Problem("The server can't be reached. Check that it is running, and your connection.");
+    throw error instanceof Problem
+      ? error
+      : new Problem("The server can't be reached. Check that it is running, and your connection.");
   } finally {
     clearTimeout(timer);
   }

@@ -228,6 +228,17 @@ def test_only_what_the_bundle_has_is_offered_and_a_label_is_text(visit, language
     assert (page.text_content("#passages"), page.locator("img").count()) == (text, 0)
 
 
+@pytest.mark.parametrize(("track", "offered"), [("transcript", ["transcript"]), ("ivector", [])])
+def test_a_bundle_of_speech_alone_offers_no_essay(visit, track, offered):
+    page = visit()
+    info = page.request.get(f"{page.url}models").json()
+    info.update(tracks={track: info["tracks"][track]}, audio=False, transcription=False)
+    page.route("**/models", lambda route: route.fulfill(json=info))
+    visit()
+    assert [id for id in ("text", "transcript", "record") if page.is_visible(f"#{id}")] == offered
+    assert page.is_visible("#error") == (not offered)
+
+
 def test_passages_give_their_meaning_to_touch_and_keyboard(visit, stranger):
     page = visit("essays")
     page.check("#local")
