@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 
+from starlette.requests import ClientDisconnect
+
 from firstlang.models.llm.client import Client, LanguageModel
 from firstlang.models.llm.prompting import Messages
-from starlette.requests import ClientDisconnect
 
 LOOK_SECONDS = 0.05
 AWAITED: ContextVar[Callable[[], bool]] = ContextVar("whether the client of this thread's request still waits")

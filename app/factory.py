@@ -8,6 +8,10 @@ from typing import Any
 
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
+from threadpoolctl import threadpool_limits
+
 from firstlang.app import openapi
 from firstlang.app.http.dispatching import Dispatching, Prefixing
 from firstlang.app.http.problems import problem_response
@@ -20,9 +24,6 @@ from firstlang.app.telemetry.metrics import retire
 from firstlang.app.telemetry.observing import Observer, Observing
 from firstlang.models.bundle.card import CAUTION
 from firstlang.models.pretrained import has_extra
-from starlette.exceptions import HTTPException
-from starlette.middleware.cors import CORSMiddleware
-from threadpoolctl import threadpool_limits
 
 STARTER_NOTICE = "Serving the starter bundle, which is for non-commercial use; --bundle open is for any use."
 EXTRAS = {"audio": "Recordings", "neural": "Neural models"}

@@ -3,10 +3,11 @@
 import re
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from firstlang.app.http.problems import PROBLEM_JSON
 from firstlang.app.schemas import REPLIES, REQUESTS, BatchRequest, PersonItem
 from firstlang.app.service import Service
-from pydantic import TypeAdapter
 
 ESSAY = (
     "In my opinion, to live in a big city has more advantages than disadvantages. When I was child I lived in a "

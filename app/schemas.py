@@ -4,13 +4,14 @@ from itertools import islice
 from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
+
 from firstlang.app.http.problems import input_error
 from firstlang.models.bundle.contents import Figures
 from firstlang.models.errors import InputError
 from firstlang.models.inference.options import Options, Priors
 from firstlang.models.prediction import Prediction
 from firstlang.models.sample import Sample
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 MOST_LABELS = 1000
 MOST_FIELDS = 32  # more than any route has, so that some of them are unknown

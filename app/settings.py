@@ -9,6 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
 from firstlang.app.calling import AwaitedClient
 from firstlang.models.audio.decoding import MAX_BYTES, MAX_SECONDS
 from firstlang.models.bundle.storage import MANIFEST, STARTER, bundle_folder, load_bundle
@@ -18,8 +21,6 @@ from firstlang.models.inference.options import prior_weights
 from firstlang.models.inference.predictor import Predictor
 from firstlang.models.llm.client import SETTINGS as LLM_SETTINGS
 from firstlang.models.sample import MAX_CHARACTERS
-from pydantic import Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 PREFIX = "FIRSTLANG_"
 READ_ELSEWHERE = ("ENCODER_DIR", "DEVICE", "CACHE_DIR", "MODEL", *LLM_SETTINGS)  # by the core, also with no server

@@ -3,6 +3,7 @@
 The settings were chosen on folds 0 to 2, so each step is scored on folds 3 and 4, and the two ends on all five.
 """
 
+from benchmarks.data import KUPA, corpus_at, print_table
 from firstlang.models.inference.options import Options
 from firstlang.models.members.gated.settings import GatedSettings
 from firstlang.training.ensemble.assembly import fit_bundle
@@ -10,8 +11,6 @@ from firstlang.training.evaluation.answers import Scored, pool, score
 from firstlang.training.evaluation.held_out import outer_splits
 from firstlang.training.recipe import GatedSpec, Recipe, load_recipe
 from firstlang.training.run import Run
-
-from benchmarks.data import KUPA, corpus_at, print_table
 
 STEPS = {
     "the paper's (inli2018)": (),

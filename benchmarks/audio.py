@@ -9,6 +9,9 @@ from typing import Any
 import av
 import numpy as np
 import torch
+from scipy.signal import resample_poly
+
+from benchmarks.data import DATA, corpus_at, print_table
 from firstlang.models.audio import whisper
 from firstlang.models.audio.decoding import RATE, decode
 from firstlang.models.audio.listening import embed
@@ -20,9 +23,6 @@ from firstlang.training.ensemble.assembly import embedded, fit_bundle
 from firstlang.training.evaluation.held_out import outer_splits
 from firstlang.training.recipe import Recipe
 from firstlang.training.run import Run
-from scipy.signal import resample_poly
-
-from benchmarks.data import DATA, corpus_at, print_table
 
 NINE = ["Arabic", "Dutch", "English", "French", "Korean", "Mandarin", "Portuguese", "Russian", "Spanish"]
 JOINED = Run(Recipe.model_validate({"name": "audio", "penalties": [0.1, 0.4, 1.5], "models": {"joined": {}}}))

@@ -4,11 +4,11 @@ import tempfile
 from pathlib import Path
 
 import torch
-from firstlang.models.bundle.storage import load_bundle
 
 from benchmarks.data import FIRSTLANG, KUPA, corpus_at, essays_of, print_table
 from benchmarks.scale import measure
 from benchmarks.timing import latencies, ours
+from firstlang.models.bundle.storage import load_bundle
 
 
 def main() -> None:

@@ -8,6 +8,11 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from matplotlib.figure import Figure
+
+from benchmarks.data import KUPA, corpus_at, fitted_without, learner_corpora, print_table, text_of
+from benchmarks.timing import timed
+from benchmarks.trust import COWS, fitted_folds
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.inference.mix import estimate_mix
 from firstlang.models.inference.options import Options
@@ -19,11 +24,6 @@ from firstlang.training.data.corpus import Corpus, Document
 from firstlang.training.data.loading import CorpusOptions
 from firstlang.training.data.readers.memory import InMemory
 from firstlang.training.ensemble.assembly import fit_bundle
-from matplotlib.figure import Figure
-
-from benchmarks.data import KUPA, corpus_at, fitted_without, learner_corpora, print_table, text_of
-from benchmarks.timing import timed
-from benchmarks.trust import COWS, fitted_folds
 
 GROUPS, GROUP_SIZE = 200, 100
 SIZES, DRAWS = (3, 10, 20), 5

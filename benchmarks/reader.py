@@ -8,6 +8,9 @@ from dataclasses import astuple, replace
 from pathlib import Path
 
 import numpy as np
+
+from benchmarks.data import FIRSTLANG, KUPA, corpus_at, print_table
+from benchmarks.stand_in import replay, standing_in
 from firstlang.models.inference.options import Options
 from firstlang.training.data.corpus import Corpus
 from firstlang.training.ensemble.assembly import fit_bundle
@@ -16,9 +19,6 @@ from firstlang.training.evaluation.held_out import on_folds, outer_splits
 from firstlang.training.evaluation.results import FIGURES
 from firstlang.training.recipe import load_recipe
 from firstlang.training.run import Run
-
-from benchmarks.data import FIRSTLANG, KUPA, corpus_at, print_table
-from benchmarks.stand_in import replay, standing_in
 
 
 def accuracy_with(labels: dict[str, str], corpus: Corpus) -> float:

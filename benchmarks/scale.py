@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 import psutil
-from firstlang.models.text.lexicon import textblob_lines
 
 from benchmarks.data import print_table
+from firstlang.models.text.lexicon import textblob_lines
 
 # people, labels, essay characters, with a transcript and a vector, recipe
 CASES = {

@@ -11,6 +11,13 @@ from typing import Any
 import joblib
 import numpy as np
 import uvloop
+from matplotlib.figure import Figure
+
+from benchmarks import fast_text
+from benchmarks.data import FIRSTLANG, KUPA, corpus_at, essays_of, print_table, text_of
+from benchmarks.load import Server, load, posts, running
+from benchmarks.timing import Predict, latencies, ours, timed
+from benchmarks.twin import Twin
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.bundle.storage import load_bundle, save_bundle
 from firstlang.models.sample import Sample
@@ -20,13 +27,6 @@ from firstlang.training.ensemble.assembly import fit_bundle
 from firstlang.training.evaluation.held_out import outer_splits
 from firstlang.training.recipe import Recipe, load_recipe
 from firstlang.training.run import Run
-from matplotlib.figure import Figure
-
-from benchmarks import fast_text
-from benchmarks.data import FIRSTLANG, KUPA, corpus_at, essays_of, print_table, text_of
-from benchmarks.load import Server, load, posts, running
-from benchmarks.timing import Predict, latencies, ours, timed
-from benchmarks.twin import Twin
 
 VOTE, DEFAULT, TWIN, FASTTEXT = "firstlang, vote of 15", "firstlang, default", "scikit-learn, vote of 15", "fastText"
 STARTER = "firstlang, starter"

@@ -16,12 +16,12 @@ import httpx
 import numpy as np
 import psutil
 import uvloop
-from firstlang.models.audio.decoding import RATE
 
 from benchmarks.audio import encoded
 from benchmarks.data import FIRSTLANG, KUPA, corpus_at, essays_of, print_table
 from benchmarks.load import HOST, Server, Tally, closing, head, load, posts, running
 from benchmarks.timing import timed
+from firstlang.models.audio.decoding import RATE
 
 LIVE = closing([b"GET /health/live HTTP/1.1\r\nHost: localhost\r\n\r\n"])  # on a new connection, as a probe comes
 SERVE = [*FIRSTLANG, "serve"]

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
+from benchmarks.data import REAL, fitted_without, learner_corpora, print_table, text_of
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.bundle.strangers import mean_recall
 from firstlang.models.inference.options import Options
@@ -14,8 +16,6 @@ from firstlang.models.inference.predictor import Predictor
 from firstlang.models.sample import Sample
 from firstlang.training.data.corpus import Document
 from firstlang.training.evaluation.answers import score
-
-from benchmarks.data import REAL, fitted_without, learner_corpora, print_table, text_of
 
 FORMATS: dict[str, Callable[[str], str]] = {
     "HTML tags and entities": lambda text: "".join(f"<p>{html.escape(line)}</p>" for line in text.splitlines()),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.inference.predictor import Predictor
 from firstlang.models.sample import Sample

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+
+from benchmarks.data import DATA, KUPA, corpus_at, print_table, text_of
 from firstlang.models.bundle.storage import STARTER, load_bundle
 from firstlang.models.inference.explaining import delete
 from firstlang.models.inference.options import Options
@@ -16,8 +18,6 @@ from firstlang.training.evaluation.answers import Scored, pool, score
 from firstlang.training.evaluation.held_out import on_folds, outer_splits
 from firstlang.training.recipe import load_recipe
 from firstlang.training.run import Run
-
-from benchmarks.data import DATA, KUPA, corpus_at, print_table, text_of
 
 WORDS = (10, 30, 100)
 EXPLAINED = 40  # essays in each fold

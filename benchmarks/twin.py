@@ -11,15 +11,16 @@ from typing import Any
 import joblib
 import numpy as np
 from fastapi import FastAPI
-from firstlang.models.calibration.combiners import Vote
-from firstlang.models.text.spaces import PAPER_SPACES
-from firstlang.training.ensemble.calibration import fit_gaussians
 from pydantic import BaseModel
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import LinearSVC
 from textblob.en import tag
+
+from firstlang.models.calibration.combiners import Vote
+from firstlang.models.text.spaces import PAPER_SPACES
+from firstlang.training.ensemble.calibration import fit_gaussians
 
 
 def views(texts: Sequence[str]) -> dict[str, list[str]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+
 from firstlang.models.llm.client import Client
 from firstlang.models.sample import IVECTOR, TEXT, TEXT_INPUTS, Sample
 from firstlang.models.text import formatting

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+
 from firstlang.models.prediction import Notice
 from firstlang.models.text.normalising import normalise
 

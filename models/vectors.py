@@ -1,6 +1,7 @@
 """Checking and scaling an i-vector. Training and serving share this one place."""
 
 import numpy as np
+
 from firstlang.models.errors import InputError
 
 _LARGEST = float(np.finfo(np.float32).max)

@@ -5,6 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+
+from benchmarks.data import learner_corpora
+from firstlang.cli.progress import Terminal
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.bundle.storage import STARTER, load_bundle, save_bundle
 from firstlang.models.sample import TEXT, TRANSCRIPT
@@ -12,9 +15,6 @@ from firstlang.training.progress import listening
 from firstlang.training.recipe import load_recipe
 from firstlang.training.run import Run
 from firstlang.training.train import train_on
-
-from benchmarks.data import learner_corpora
-from firstlang.cli.progress import Terminal
 
 
 def with_speech_of(released: Bundle, essays: Bundle) -> Bundle:

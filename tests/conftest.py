@@ -9,17 +9,17 @@ from unittest import mock
 
 import pytest
 from fastapi.testclient import TestClient
+from hypothesis import settings
+
+from benchmarks.stand_in import answer, completion, standing_in, text_in
 from firstlang.app.factory import create_app
 from firstlang.app.settings import Settings
+from firstlang.cli.main import main
 from firstlang.models import pretrained
 from firstlang.models.bundle.storage import load_bundle
 from firstlang.models.errors import UnavailableError
 from firstlang.models.llm import client as llm_client
 from firstlang.training.progress import kept_warnings
-from hypothesis import settings
-
-from benchmarks.stand_in import answer, completion, standing_in, text_in
-from firstlang.cli.main import main
 from tests.invented import HABITS, people, write_csv
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Bundle, Figures
 from firstlang.models.errors import FirstlangError
 from firstlang.models.inference.options import Options

@@ -4,6 +4,8 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from pydantic import AfterValidator, BaseModel, ConfigDict, Discriminator, Field, Tag, ValidationError, model_validator
+
 from firstlang.models.errors import FirstlangError
 from firstlang.models.inference.product import PRODUCT
 from firstlang.models.members.gated.settings import GatedSettings
@@ -11,7 +13,6 @@ from firstlang.models.members.names import VoterName
 from firstlang.models.pretrained import REVISIONS
 from firstlang.models.sample import TRACKS
 from firstlang.models.text.spaces import PAPER_SPACES, parse_space
-from pydantic import AfterValidator, BaseModel, ConfigDict, Discriminator, Field, Tag, ValidationError, model_validator
 
 FOLDER = Path(__file__).parent / "recipes"
 TrackName = Literal["essay", "transcript", "ivector", "speech", "fusion"]

@@ -5,8 +5,9 @@ from contextvars import copy_context
 from multiprocessing.pool import ThreadPool
 from typing import TypeVar
 
-from firstlang.training.progress import task
 from joblib import effective_n_jobs
+
+from firstlang.training.progress import task
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Bundle, Track
 from firstlang.models.bundle.strangers import recalls
 from firstlang.models.inference.options import Options

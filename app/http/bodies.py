@@ -6,12 +6,13 @@ from collections.abc import AsyncGenerator, Awaitable
 from typing import Any, NamedTuple, TypeVar
 
 from fastapi import Request
-from firstlang.app.http.census import Census
-from firstlang.app.settings import Settings
-from firstlang.models.errors import InputError, LimitError
 from python_multipart.multipart import parse_options_header
 from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser
+
+from firstlang.app.http.census import Census
+from firstlang.app.settings import Settings
+from firstlang.models.errors import InputError, LimitError
 
 Result = TypeVar("Result")
 FIELD_BYTES = 4  # for each character that a text may have

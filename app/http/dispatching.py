@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterable
 
 from fastapi import Request, Response
-from firstlang.app.http.problems import problem_response
-from firstlang.models.errors import FirstlangError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
+
+from firstlang.app.http.problems import problem_response
+from firstlang.models.errors import FirstlangError
 
 CLIENT_LEFT = 499  # nginx's status for it, which only the log and the metrics see
 

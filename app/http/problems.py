@@ -6,9 +6,10 @@ from http import HTTPStatus
 from typing import Any
 
 from fastapi import Response
-from firstlang.models.errors import FirstlangError, InputError, LimitError
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
+
+from firstlang.models.errors import FirstlangError, InputError, LimitError
 
 PROBLEM_JSON = "application/problem+json"
 MOST_LISTED = 5

@@ -7,6 +7,9 @@ from typing import Any
 
 from fastapi import FastAPI, Response
 from fastapi.responses import FileResponse
+from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.staticfiles import StaticFiles
+
 from firstlang.app.schemas import BundleInfo, Health, LanguageModelInfo, Strangers, TrackInfo
 from firstlang.app.service import Service
 from firstlang.models.bundle.contents import Track
@@ -18,8 +21,6 @@ from firstlang.models.members.llm import LLM
 from firstlang.models.members.member import Cost
 from firstlang.models.pretrained import has_extra
 from firstlang.models.sample import TRACKS
-from prometheus_client import CONTENT_TYPE_LATEST
-from starlette.staticfiles import StaticFiles
 
 PAGE = Path(__file__).parent.parent / "page"
 POLICY = "default-src 'self'; media-src 'self' blob:; img-src 'self' data:; frame-ancestors 'none'"

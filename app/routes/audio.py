@@ -3,6 +3,7 @@
 from functools import partial
 
 from fastapi import FastAPI
+
 from firstlang.app.http.bodies import Upload
 from firstlang.app.routes.posting import Job, add_upload_route
 from firstlang.app.schemas import AudioFields, validated

@@ -1,6 +1,7 @@
 """The route that turns a document into its text."""
 
 from fastapi import FastAPI
+
 from firstlang.app.http.bodies import Upload
 from firstlang.app.routes.posting import Job, add_upload_route
 from firstlang.app.service import Service

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from fastapi import FastAPI, Request, Response
+
 from firstlang.app.http.bodies import Body, Upload, parsed
 from firstlang.app.http.problems import json_response
 from firstlang.app.http.queues import Lane

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from fastapi import FastAPI
+
 from firstlang.app.http.problems import problem_of
 from firstlang.app.routes.posting import Job, add_json_route
 from firstlang.app.schemas import REQUESTS, BatchRequest, Inputs, PersonItem, validated

@@ -5,6 +5,7 @@ import tempfile
 from contextlib import ExitStack, suppress
 
 import uvicorn
+
 from firstlang.app.server.connection import Connection
 from firstlang.app.server.supervisor import Supervisor
 from firstlang.app.settings import Settings, served_predictor

@@ -7,11 +7,12 @@ status 0, when one fails to start. This one looks at them twice a second and wai
 import time
 from contextlib import suppress
 
+from uvicorn import Config
+from uvicorn.supervisors.multiprocess import Multiprocess, Process
+
 from firstlang.app.telemetry.logs import log
 from firstlang.app.telemetry.metrics import retire
 from firstlang.models.errors import FirstlangError
-from uvicorn import Config
-from uvicorn.supervisors.multiprocess import Multiprocess, Process
 
 # In looks and not in seconds, so that no worker is blamed for the time that a laptop slept.
 SILENT_LOOKS = 40

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest, multiprocess
+
 from firstlang.models.llm.client import Call
 from firstlang.models.prediction import Prediction
 from firstlang.models.sample import TEXT_INPUTS, Sample
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest, multiprocess
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)

@@ -7,11 +7,12 @@ import traceback
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
 from firstlang.app.http.dispatching import route_path
 from firstlang.app.http.problems import PROBLEM_JSON, json_response, problem
 from firstlang.app.telemetry.logs import log, log_request
 from firstlang.app.telemetry.metrics import Metrics
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
 _random = random.Random()  # its own, so that a library that seeds the shared one can't make ids repeat

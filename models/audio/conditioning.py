@@ -1,6 +1,7 @@
 """Removes what tells of the recording and not the speaker: its level and its long silences."""
 
 import numpy as np
+
 from firstlang.models.audio.decoding import RATE
 from firstlang.models.errors import InputError
 

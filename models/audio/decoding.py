@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
+
 from firstlang.models.errors import InputError, LimitError
 from firstlang.models.pretrained import require_extra
 

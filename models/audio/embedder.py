@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+
 from firstlang.models.arrays import Array
 from firstlang.models.audio import whisper
 from firstlang.models.audio.conditioning import condition

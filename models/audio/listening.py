@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+
 from firstlang.models.audio.conditioning import NoSpeechError, is_steady
 from firstlang.models.audio.decoding import MAX_BYTES, MAX_SECONDS, decode_sound
 from firstlang.models.audio.embedder import Embedder

@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+
 from firstlang.models import pretrained
 from firstlang.models.audio.conditioning import FRAME, NoSpeechError, condition, is_steady
 from firstlang.models.audio.decoding import RATE

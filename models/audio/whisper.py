@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+
 from firstlang.models import pretrained
 from firstlang.models.audio.decoding import RATE
 

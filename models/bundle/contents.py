@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+
 from firstlang.models.arrays import Array
 from firstlang.models.audio.embedder import Embedder
 from firstlang.models.calibration.combiners import Combiner

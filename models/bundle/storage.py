@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter, ValidationError
+
 from firstlang.models.bundle.card import model_card
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.bundle.migration import migrated
 from firstlang.models.bundle.swapping import swap_in
 from firstlang.models.errors import BundleError
-from pydantic import TypeAdapter, ValidationError
 
 FORMAT = 2  # also fixes the normaliser, tokeniser, tagger, hash and audio front end
 MANIFEST = "manifest.json"

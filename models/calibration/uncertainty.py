@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+
 from firstlang.models.arrays import Array
 from firstlang.models.text.compiling import compiled
 from firstlang.models.text.hashing import END, SEED, directory_of, find, roll

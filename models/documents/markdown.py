@@ -2,8 +2,9 @@
 
 import re
 
-from firstlang.models.documents.plain import decode_text
 from markdown_it import MarkdownIt
+
+from firstlang.models.documents.plain import decode_text
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n[\w-]+:.*?\n(?:---|\.\.\.)[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 _ASIDES = re.compile(r"<!--.*?-->|^\[\^[^\]\s]+\]:[^\n]*|\[\^[^\]\s]+\]", re.DOTALL | re.MULTILINE)  # comments, notes

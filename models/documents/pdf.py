@@ -4,9 +4,10 @@ import ctypes
 from collections.abc import Iterator
 
 import pypdfium2
+from pypdfium2 import raw
+
 from firstlang.models.documents import limits
 from firstlang.models.documents.layout import Line, paragraphs
-from pypdfium2 import raw
 
 MAX_CHARACTERS = 2_000_000
 

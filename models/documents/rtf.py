@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from striprtf.striprtf import rtf_to_text
+
 from firstlang.models.documents import limits
 from firstlang.models.documents.revisions import as_written
-from striprtf.striprtf import rtf_to_text
 
 # A control word and its number; a brace; or text: an escaped byte, an escaped sign, a run of plain characters.
 _TOKEN = re.compile(r"\\([a-zA-Z]+)(-?\d+)? ?|([{}])|\\'\w\w|\\.|[^\\{}]+", re.DOTALL)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Bundle, Model, Track
 from firstlang.models.members.group import MemberGroup
 from firstlang.models.members.member import Member

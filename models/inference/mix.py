@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Bundle, Track
 from firstlang.models.errors import InputError
 from firstlang.models.prediction import Notice, Prediction, percent

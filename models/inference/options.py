@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
+
 from firstlang.models.errors import InputError
 from firstlang.models.prediction import Notice
 from firstlang.models.sample import label_key

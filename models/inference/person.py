@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.errors import InputError
 from firstlang.models.inference.screening import check_sample

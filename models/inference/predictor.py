@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.calibration.combiners import log_softmax
 from firstlang.models.calibration.uncertainty import candidates

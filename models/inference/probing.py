@@ -1,6 +1,7 @@
 """A fixed input with each model's expected answer, which shows that this machine computes what the trainer did."""
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.errors import BundleError
 from firstlang.models.inference.factor import Factor

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
 import numpy as np
+
 from firstlang.models.sample import INPUTS, OTHER, TRACK_OF
 
 PRODUCT = "product"

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.errors import InputError
 from firstlang.models.inference.factor import Factor

@@ -1,6 +1,7 @@
 """Which of a sample's inputs a bundle can use, and what to say about them."""
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.errors import InputError
 from firstlang.models.prediction import Notice

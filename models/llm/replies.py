@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+
 from firstlang.models.codes import codes_of
 from firstlang.models.prediction import Passage
 from firstlang.models.sample import label_key

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Track
 from firstlang.models.inference.factor import Factor
 from firstlang.models.inference.product import lend

@@ -6,6 +6,7 @@ from functools import cache, partial
 from typing import Any, ClassVar
 
 import numpy as np
+
 from firstlang.models import pretrained
 from firstlang.models.arrays import Array
 from firstlang.models.caching import cached

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+
 from firstlang.models.arrays import Array
 from firstlang.models.members.member import Member, StoredMember
 from firstlang.models.members.names import VECTOR, Block

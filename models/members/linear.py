@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
+
 from firstlang.models.members.member import Member
 from firstlang.models.members.names import Block, BlockName
 from firstlang.models.preparation import PreparedSample

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+
 from firstlang.models.errors import InputError
 from firstlang.models.llm import prompting
 from firstlang.models.llm.client import Client

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Protocol
 
 import numpy as np
+from pydantic import GetPydanticSchema, SerializationInfo, TypeAdapter, ValidationInfo
+from pydantic_core import core_schema
+
 from firstlang.models.members.names import Block
 from firstlang.models.prediction import Notice, Passage
 from firstlang.models.preparation import PreparedSample
-from pydantic import GetPydanticSchema, SerializationInfo, TypeAdapter, ValidationInfo
-from pydantic_core import core_schema
 
 
 class Cost(IntEnum):

@@ -2,9 +2,10 @@
 
 from typing import Annotated, NamedTuple
 
+from pydantic import PlainSerializer, PlainValidator
+
 from firstlang.models.sample import IVECTOR, TEXT_INPUTS
 from firstlang.models.text.spaces import parse_space
-from pydantic import PlainSerializer, PlainValidator
 
 
 class Block(NamedTuple):

@@ -4,6 +4,7 @@ import html
 import re
 
 import numpy as np
+
 from firstlang.models.text.compiling import compiled
 from firstlang.models.text.hashing import lengthen
 from firstlang.models.text.normalising import normalise

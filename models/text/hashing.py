@@ -1,6 +1,7 @@
 """64-bit rolling hashes, and finding them among sorted keys."""
 
 import numpy as np
+
 from firstlang.models.text.compiling import compiled
 
 SEED = np.uint64(0x243F6A8885A308D3)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+
 from firstlang.models.text.compiling import compiled
 from firstlang.models.text.hashing import close, code_points, directory_of, hash_span
 

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+
 from firstlang.models.text.lexicon import hash_words, lexicon
 
 MASK = "Name"

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+
 from firstlang.models.arrays import Array
 from firstlang.models.text.compiling import compiled
 from firstlang.models.text.float16 import LANES, add_lanes, to_halves

@@ -1,6 +1,7 @@
 """Penn tags: a word's commonest tag, a guess for an unknown word, then the context rules."""
 
 import numpy as np
+
 from firstlang.models.text.compiling import compiled
 from firstlang.models.text.hashing import find, hash_span
 from firstlang.models.text.lexicon import OUTSIDE, TAGS, Lexicon

@@ -4,6 +4,7 @@ import unicodedata
 from functools import cache
 
 import numpy as np
+
 from firstlang.models.text.compiling import compiled
 
 SPACE, MARK, DIGIT, LOWER, UPPER = range(5)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+
 from firstlang.models.text.compiling import compiled
 from firstlang.models.text.hashing import SEED, code_points, roll
 from firstlang.models.text.lexicon import CONTENT_TAGS, Lexicon, lexicon

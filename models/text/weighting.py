@@ -1,6 +1,7 @@
 """From n-gram hashes to a weighted vector of unit length. Training and serving both come through here."""
 
 import numpy as np
+
 from firstlang.models.text.compiling import compiled
 from firstlang.models.text.float16 import half_at
 from firstlang.models.text.hashing import find, search_start

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 import uvicorn
+
 from firstlang.app.factory import create_app
 from firstlang.app.settings import Settings
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from firstlang.app.routes import audio
 from firstlang.models.sample import Sample
 

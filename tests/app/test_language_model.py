@@ -7,14 +7,14 @@ import httpx
 import numpy as np
 import pytest
 from fastapi.testclient import TestClient
+from prometheus_client.parser import text_string_to_metric_families
+
+from benchmarks.stand_in import Response, answer, completion, text_in
 from firstlang.app.factory import create_app
 from firstlang.app.routes import audio
 from firstlang.app.settings import Settings, load_settings
 from firstlang.models import pretrained
 from firstlang.models.errors import UnavailableError
-from prometheus_client.parser import text_string_to_metric_families
-
-from benchmarks.stand_in import Response, answer, completion, text_in
 from tests.app.serving import serving, until
 from tests.conftest import LLM_KEY, client_for
 

@@ -7,12 +7,12 @@ import shutil
 import httpx
 import pytest
 from fastapi.testclient import TestClient
+
 from firstlang.app.factory import create_app
 from firstlang.app.settings import Settings, load_settings, serves_starter
 from firstlang.models.bundle.storage import STARTER
 from firstlang.models.errors import FirstlangError
 from firstlang.models.inference.predictor import Predictor
-
 from tests.conftest import client_for
 
 

@@ -9,16 +9,16 @@ from contextlib import asynccontextmanager
 
 import pytest
 import uvicorn
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.load import HOST, head, posts
 from firstlang.app.factory import create_app
 from firstlang.app.http import queues
 from firstlang.app.http.census import Census
 from firstlang.app.server import connection
 from firstlang.app.settings import Settings
 from firstlang.models.inference.predictor import Predictor
-from hypothesis import given
-from hypothesis import strategies as st
-
-from benchmarks.load import HOST, head, posts
 
 LIVE = b"GET /health/live HTTP/1.1\r\nHost: localhost\r\n\r\n"
 (ESSAY,), (HELD,), (HELD_LONG,) = posts(["free"]), posts(["held"], explain=True), posts(["held" + " " * 33_000])

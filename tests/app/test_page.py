@@ -6,13 +6,13 @@ import subprocess
 from contextlib import ExitStack
 
 import pytest
-from firstlang.app.openapi import ESSAY
-from firstlang.models import pretrained
-from firstlang.models.audio.decoding import RATE, decode
 from playwright.sync_api import expect
 
 from benchmarks.audio import encoded
 from benchmarks.stand_in import answer, completion, standing_in, text_in
+from firstlang.app.openapi import ESSAY
+from firstlang.models import pretrained
+from firstlang.models.audio.decoding import RATE, decode
 from tests import browsing
 from tests.app.serving import serving
 from tests.conftest import ROOT, need_encoder, trained

@@ -5,9 +5,6 @@ from dataclasses import replace
 
 import pytest
 import schemathesis
-from firstlang.app.openapi import ESSAY
-from firstlang.models.bundle.contents import Recall
-from firstlang.models.bundle.storage import save_bundle
 from hypothesis import HealthCheck, given, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import (
@@ -16,6 +13,9 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from firstlang.app.openapi import ESSAY
+from firstlang.models.bundle.contents import Recall
+from firstlang.models.bundle.storage import save_bundle
 from tests.conftest import ROOT, client_for
 from tests.invented import DIMENSION
 

@@ -2,9 +2,9 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
 from firstlang.app.routes import documents
 from firstlang.models import pretrained
-
 from tests.conftest import ROOT, client_for, need_encoder
 
 MADE = ROOT / "tests" / "models" / "documents" / "made"

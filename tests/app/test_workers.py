@@ -10,12 +10,12 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
-from firstlang.app.server import supervisor
 from prometheus_client.parser import text_string_to_metric_families
 from uvicorn import Config
 
 from benchmarks.data import FIRSTLANG
 from benchmarks.load import load, posts, running
+from firstlang.app.server import supervisor
 from tests.app.serving import until
 from tests.conftest import firstlang
 

@@ -2,6 +2,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+
 from firstlang.models import pretrained
 from firstlang.models.errors import UnavailableError
 

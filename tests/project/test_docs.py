@@ -5,10 +5,10 @@ import shlex
 import shutil
 
 import pytest
+
 from firstlang.app.settings import READ_ELSEWHERE, Settings
 from firstlang.training.members.kinds import check_kinds
 from firstlang.training.recipe import Recipe, load_recipe
-
 from tests.conftest import ROOT, firstlang
 from tests.invented import people, write_csv
 

@@ -11,6 +11,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
+import firstlang
+from benchmarks.audio import encoded
+from benchmarks.stand_in import answer, completion, standing_in, text_in
 from firstlang.models import pretrained
 from firstlang.models.audio.decoding import decode
 from firstlang.models.audio.listening import embed
@@ -19,10 +23,6 @@ from firstlang.models.inference.options import Options
 from firstlang.models.inference.predictor import Predictor
 from firstlang.models.sample import TRACKS, Sample
 from firstlang.training.data import recordings
-
-import firstlang
-from benchmarks.audio import encoded
-from benchmarks.stand_in import answer, completion, standing_in, text_in
 from tests.conftest import ROOT, need_encoder, trained
 from tests.invented import hum, people
 

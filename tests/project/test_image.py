@@ -9,9 +9,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from firstlang.models import pretrained
 
 from benchmarks.load import running
+from firstlang.models import pretrained
 from tests.conftest import ROOT, need_encoder
 
 STEPS = re.findall(r"^([A-Z]+) (.*)", (ROOT / "Dockerfile").read_text().replace("\\\n", " "), re.MULTILINE)

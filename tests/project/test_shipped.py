@@ -4,9 +4,9 @@ import json
 
 import numpy as np
 import pytest
-from firstlang.models.bundle.storage import SHIPPED, load_bundle
 
 import firstlang
+from firstlang.models.bundle.storage import SHIPPED, load_bundle
 from tests.conftest import ROOT
 
 ESSAY = (ROOT / "examples" / "essay.txt").read_text()

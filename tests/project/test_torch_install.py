@@ -5,8 +5,8 @@ import shutil
 import subprocess
 
 import pytest
-from firstlang.models import pretrained
 
+from firstlang.models import pretrained
 from tests.conftest import ROOT, client_for
 
 STAND_IN = """#!/bin/sh

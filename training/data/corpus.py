@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+
 from firstlang.models.errors import InputError
 from firstlang.models.sample import INPUTS, IVECTOR, OTHER, TRACKS, Sample
 from firstlang.models.text.normalising import normalise

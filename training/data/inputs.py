@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+
 from firstlang.models.errors import FirstlangError, InputError
 from firstlang.models.sample import TEXT, TEXT_INPUTS, Sample
 from firstlang.models.text.normalising import normalise

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from scipy import linalg
+
 from firstlang.models import pretrained
 from firstlang.models.audio import whisper
 from firstlang.models.audio.conditioning import condition
@@ -13,7 +15,6 @@ from firstlang.models.audio.embedder import DIMENSION, Embedder
 from firstlang.models.caching import cached
 from firstlang.models.errors import FirstlangError, InputError
 from firstlang.training.progress import warn
-from scipy import linalg
 
 CROP_SECONDS = 3
 MOST_CROPS = 8  # in each half, so that a long recording does not outweigh the rest

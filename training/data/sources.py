@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePath
 
 import numpy as np
+
 from firstlang.training.data.corpus import Document
 from firstlang.training.data.readers.builtin import LEARNERS
 from firstlang.training.data.splitting import Split, splits_of

@@ -4,9 +4,10 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from firstlang.training.data.corpus import Document
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+
+from firstlang.training.data.corpus import Document
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ starts from a guess which grows with their number, and moves as far as the held-
 from dataclasses import replace
 
 import numpy as np
+from scipy.optimize import minimize
+
 from firstlang.models.bundle.contents import Bundle, Model, Track, log_prior
 from firstlang.models.calibration.combiners import SoftmaxLayer, log_softmax
 from firstlang.models.calibration.uncertainty import LengthCurve, candidates
@@ -18,7 +20,6 @@ from firstlang.training.ensemble.held_out import HeldOut
 from firstlang.training.ensemble.stages import INNER, conformalise
 from firstlang.training.evaluation import metrics
 from firstlang.training.members.learner import Fitted
-from scipy.optimize import minimize
 
 ADAPTED, BASE = "adapted", "base"
 OWN_PRIOR = 3  # how much likelier each of the user's languages is taken to be than one that only the base has

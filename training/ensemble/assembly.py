@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from importlib.metadata import version
 
 import numpy as np
+
 from firstlang.models.audio.embedder import Embedder
 from firstlang.models.bundle.contents import Bundle, Model, Provenance, Vectors
 from firstlang.models.errors import FirstlangError

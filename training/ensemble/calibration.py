@@ -1,9 +1,10 @@
 """Fitting calibrators on out-of-fold scores, (rows, members, labels)."""
 
 import numpy as np
+from scipy.optimize import minimize, minimize_scalar
+
 from firstlang.models.calibration.combiners import Gaussians, SoftmaxLayer, log_softmax
 from firstlang.models.calibration.uncertainty import COVERAGE, LengthCurve
-from scipy.optimize import minimize, minimize_scalar
 
 # Gaussian priors, in nats for the whole sample. They keep a fit finite where the labels separate perfectly.
 WEIGHT_PRIOR = 1.0

@@ -4,6 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
+from joblib import effective_n_jobs
+from threadpoolctl import threadpool_limits
+
 from firstlang.models.audio.embedder import Embedder
 from firstlang.models.members.group import MemberGroup
 from firstlang.models.members.names import VECTOR, Block
@@ -19,8 +22,6 @@ from firstlang.training.members.learner import Fitted
 from firstlang.training.members.solvers.running import jobs_at_once
 from firstlang.training.run import Run
 from firstlang.training.threads import in_threads
-from joblib import effective_n_jobs
-from threadpoolctl import threadpool_limits
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+
 from firstlang.models.calibration.combiners import Combiner, Gaussians, Vote, tally
 from firstlang.models.errors import FirstlangError
 from firstlang.models.sample import TRACKS

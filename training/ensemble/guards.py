@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+
 from firstlang.models.calibration.uncertainty import TextGuard, VectorGuard
 from firstlang.models.text.spaces import parse_space
 from firstlang.models.text.views import Text

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+
 from firstlang.training.ensemble.cohort import Cohort
 
 RARE = 20  # texts; a label with fewer weighs less than the others, since it is noisy

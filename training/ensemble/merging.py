@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Model
 from firstlang.models.calibration.combiners import SoftmaxLayer
 from firstlang.models.members.linear import LinearMember

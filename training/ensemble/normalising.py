@@ -7,6 +7,7 @@ of *other* first languages get for it, which needs no real text of the label its
 from collections.abc import Sequence
 
 import numpy as np
+
 from firstlang.models.calibration.combiners import Gaussians, Matrix, SoftmaxLayer
 from firstlang.training.ensemble.calibration import fit_softmax, fit_temperature
 from firstlang.training.ensemble.held_out import HeldOut

@@ -3,6 +3,7 @@
 from itertools import combinations
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Pairing, log_prior
 from firstlang.models.calibration.combiners import log_softmax
 from firstlang.models.inference.product import all_labels, factor_tracks, lend, pairing_key

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Model, Track
 from firstlang.models.calibration.combiners import log_softmax
 from firstlang.models.calibration.uncertainty import LengthCurve, candidates

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+
 from firstlang.models.calibration.combiners import ballots, tie_break
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Bundle, Figures, Recall
 from firstlang.models.calibration.uncertainty import candidates
 from firstlang.models.errors import InputError

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+
 from firstlang.models.errors import FirstlangError
 from firstlang.models.inference.options import Options
 from firstlang.training.data.corpus import DEV, TRAIN, Corpus, labelled_for

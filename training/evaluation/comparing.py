@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+
 from firstlang.training.data.account import some
 from firstlang.training.data.splitting import units
 from firstlang.training.evaluation import metrics, statistics

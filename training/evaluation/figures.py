@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.calibration.combiners import Vote
 from firstlang.models.sample import TEXT_INPUTS

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
 from firstlang.training.data.corpus import DEV, TEST, TRAIN, Corpus, Document
 from firstlang.training.data.splitting import apart_from
 from firstlang.training.evaluation.held_out import DEFAULT_FOLDS, FOLDS, Evaluation, outer_splits

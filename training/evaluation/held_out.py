@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Bundle
 from firstlang.models.calibration.combiners import Vote
 from firstlang.models.errors import FirstlangError

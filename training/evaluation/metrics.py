@@ -1,6 +1,7 @@
 """Figures from (documents, labels) probabilities."""
 
 import numpy as np
+
 from firstlang.models.bundle.contents import Figures
 
 BINS = 10

@@ -5,6 +5,7 @@ from dataclasses import astuple
 from typing import Any
 
 import numpy as np
+
 from firstlang.models.bundle.strangers import mean_recall
 from firstlang.training.data.corpus import DEV, TEST
 from firstlang.training.evaluation import metrics

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+
 from firstlang.models.members.names import VECTOR, Block
 from firstlang.models.text.spaces import parse_space
 from firstlang.models.text.table import Vocabulary

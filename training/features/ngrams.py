@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy import sparse
+
 from firstlang.models.text.compiling import compiled
 from firstlang.models.text.float16 import to_halves
 from firstlang.models.text.hashing import close, directory_of, lengthen
@@ -10,7 +12,6 @@ from firstlang.models.text.spaces import Space
 from firstlang.models.text.table import Vocabulary
 from firstlang.models.text.views import Text
 from firstlang.models.text.weighting import count, weigh
-from scipy import sparse
 
 BATCH = 512  # texts whose symbols are copied side by side at a time
 

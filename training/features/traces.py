@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+
 from firstlang.models.codes import codes_of
 from firstlang.models.sample import label_key
 from firstlang.models.text.float16 import to_halves

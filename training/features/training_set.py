@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+
 from firstlang.models.audio.embedder import Embedder
 from firstlang.models.bundle.contents import log_prior
 from firstlang.models.errors import FirstlangError

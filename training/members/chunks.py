@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
+
 from firstlang.models.members.linear import LinearMember
 from firstlang.models.members.names import Block
 from firstlang.models.sample import text_inputs
@@ -19,7 +21,6 @@ from firstlang.training.members.solvers.job import Job
 from firstlang.training.members.solvers.running import solve
 from firstlang.training.recipe import Chunks, Recipe
 from firstlang.training.run import Run
-from scipy import sparse
 
 TRACES = -1  # the row of a chunk that is made of traces; those train in every fold
 

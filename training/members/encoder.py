@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+
 from firstlang.models.members.encoder import EncoderMember, cached_encoding
 from firstlang.models.sample import text_inputs
 from firstlang.models.text.float16 import to_halves

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
+
 from firstlang.models.members.member import Member
 from firstlang.models.members.names import Block
 from firstlang.models.text.table import Vocabulary

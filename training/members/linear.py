@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
+
 from firstlang.models.errors import FirstlangError
 from firstlang.models.members.linear import LinearMember
 from firstlang.models.members.names import VECTOR, Block, Voter

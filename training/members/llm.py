@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+
 from firstlang.models.errors import FirstlangError
 from firstlang.models.llm.client import LanguageModelError
 from firstlang.models.llm.prompting import read_prompt

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+
 from firstlang.models.members.linear import LinearMember
 from firstlang.models.members.names import Block
 from firstlang.models.sample import text_inputs

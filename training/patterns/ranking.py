@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from firstlang.training.patterns.evidence import Contrast, Rates
-from firstlang.training.patterns.tokens import Pattern, Tokens
-from firstlang.training.quoting import Quote
 from scipy import sparse
 from scipy.special import ndtr
 from scipy.stats import false_discovery_control
+
+from firstlang.training.patterns.evidence import Contrast, Rates
+from firstlang.training.patterns.tokens import Pattern, Tokens
+from firstlang.training.quoting import Quote
 
 FEWEST_AUTHORS = 4  # a rarer pattern proves nothing, and may identify its writer
 SHORTLIST = 100

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
+
 from firstlang.models.errors import FirstlangError
 from firstlang.models.sample import TEXT_INPUTS, TRACK_OF
 from firstlang.training.data.account import some

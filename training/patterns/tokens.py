@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+
 from firstlang.models.text.hashing import code_points
 from firstlang.models.text.lexicon import TAGS, lexicon
 from firstlang.models.text.normalising import normalise

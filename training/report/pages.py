@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
 from firstlang.models.bundle.card import CAUTION
 from firstlang.models.prediction import percent
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 SUFFIXES = (".html", ".htm")
 

@@ -5,10 +5,11 @@ import io
 from collections.abc import Sequence
 
 import numpy as np
-from firstlang.training.evaluation.figures import Json
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+
+from firstlang.training.evaluation.figures import Json
 
 INK, FAINT = "#1f5f8b", "#9aa5ad"
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
 from firstlang.models.sample import TEXT_INPUTS
 from firstlang.training.evaluation import statistics
 from firstlang.training.evaluation.answers import Scored

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
+
 from firstlang.models.members.gated.batching import Sentences, make_batch
 from firstlang.models.members.gated.network import GatedNetwork
 from firstlang.models.members.gated.preparation import Prepared, windows

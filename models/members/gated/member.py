@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
+
 from firstlang.models import pretrained
 from firstlang.models.arrays import Array
 from firstlang.models.members.gated.preparation import prepare
@@ -48,6 +49,7 @@ class GatedMember(Member):
     def _network(self) -> "GatedNetwork":
         pretrained.require_extra("neural", 'the model "gated"')
         import torch
+
         from firstlang.models.members.gated.network import GatedNetwork
 
         words, dimension = self.weights["embedding.weight"].shape

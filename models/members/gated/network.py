@@ -1,10 +1,11 @@
 """The gated LSTM-CNN, under the paper's names. Padding never changes a result."""
 
 import torch
-from firstlang.models.members.gated.batching import UNKNOWN, Batch
-from firstlang.models.members.gated.settings import GatedSettings
 from torch import Tensor, nn
 from torch.nn import functional
+
+from firstlang.models.members.gated.batching import UNKNOWN, Batch
+from firstlang.models.members.gated.settings import GatedSettings
 
 WIDTHS = (2, 3, 5)
 CHARACTER_DIMENSION = 24

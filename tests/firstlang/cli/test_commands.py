@@ -4,6 +4,7 @@ import json
 import numpy as np
 import openpyxl
 import pytest
+
 from firstlang.models.bundle.storage import load_bundle
 from firstlang.models.inference.options import Options
 from firstlang.models.inference.predictor import Predictor
@@ -12,7 +13,6 @@ from firstlang.training.data.loading import CorpusOptions, load_corpus
 from firstlang.training.ensemble.assembly import fit_bundle
 from firstlang.training.recipe import FOLDER, load_recipe
 from firstlang.training.run import Run
-
 from tests.conftest import ALL_INPUTS, firstlang, need_encoder, trained
 from tests.invented import people, write_csv
 

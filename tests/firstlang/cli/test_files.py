@@ -8,9 +8,9 @@ import shutil
 
 import openpyxl
 import pytest
+
 from firstlang.models import pretrained
 from firstlang.training.report import tables
-
 from tests.conftest import ALL_INPUTS, ROOT, firstlang, need_encoder
 from tests.invented import people, write_csv, write_nli2017
 

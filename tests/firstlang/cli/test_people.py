@@ -3,16 +3,16 @@ import shutil
 
 import numpy as np
 import pytest
-from firstlang.models import pretrained
-from firstlang.models.audio.decoding import RATE, decode
-from firstlang.models.audio.transcribing import transcribe
-from firstlang.models.inference.mix import estimate_mix
-from firstlang.models.prediction import Prediction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import firstlang
 from benchmarks.audio import encoded
+from firstlang.models import pretrained
+from firstlang.models.audio.decoding import RATE, decode
+from firstlang.models.audio.transcribing import transcribe
+from firstlang.models.inference.mix import estimate_mix
+from firstlang.models.prediction import Prediction
 from tests.conftest import ALL_INPUTS, ROOT, need_encoder
 from tests.conftest import firstlang as command
 from tests.invented import DIMENSION, LABELS, hum, people, write_csv

@@ -4,14 +4,14 @@ import av
 import numpy as np
 import pytest
 import torch
+
+from benchmarks.audio import encoded
 from firstlang.models import pretrained
 from firstlang.models.audio import whisper
 from firstlang.models.audio.conditioning import condition
 from firstlang.models.audio.decoding import RATE, decode
 from firstlang.models.errors import InputError, LimitError
 from firstlang.training.data import recordings
-
-from benchmarks.audio import encoded
 from tests.conftest import ROOT, client_for, firstlang, need_encoder, trained
 from tests.invented import LABELS, hum, people
 

@@ -6,14 +6,14 @@ import wave
 
 import numpy as np
 import pytest
+
+from benchmarks.audio import encoded
 from firstlang.models import pretrained
 from firstlang.models.audio.decoding import RATE, decode, decode_sound
 from firstlang.models.audio.listening import hear
 from firstlang.models.bundle.storage import STARTER, load_bundle
 from firstlang.models.errors import InputError
 from firstlang.models.sample import Sample
-
-from benchmarks.audio import encoded
 from tests.conftest import need_encoder
 from tests.invented import hum
 

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+
 from firstlang.models.bundle import storage, swapping
 from firstlang.models.bundle.storage import load_bundle, save_bundle
 from firstlang.models.errors import BundleError
 from firstlang.models.inference.predictor import Predictor
-
 from tests.conftest import firstlang
 
 

@@ -3,16 +3,16 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.files import docx, pdf
 from firstlang.models.documents import limits
 from firstlang.models.documents.hyphens import unbroken
 from firstlang.models.documents.plain import decode_text
 from firstlang.models.documents.reading import read_document
 from firstlang.models.errors import InputError, LimitError
 from firstlang.models.text.normalising import normalise
-from hypothesis import given
-from hypothesis import strategies as st
-
-from benchmarks.files import docx, pdf
 
 MADE = Path(__file__).parent / "made"
 ESSAY = (MADE / "essay.txt").read_text(encoding="utf-8")

@@ -2,6 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
 from firstlang.models.bundle.storage import load_bundle
 from firstlang.models.calibration.combiners import Gaussians, Vote
 from firstlang.models.calibration.uncertainty import candidates
@@ -10,9 +13,6 @@ from firstlang.models.inference.explaining import LINEAR, delete, explain
 from firstlang.models.inference.options import Options
 from firstlang.models.inference.predictor import Predictor
 from firstlang.models.sample import Sample
-from hypothesis import given
-from hypothesis import strategies as st
-
 from tests.conftest import trained
 from tests.invented import DIMENSION, HABITS, LABELS, essay, people, vector
 

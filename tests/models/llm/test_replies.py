@@ -1,12 +1,12 @@
 import json
 
 import pytest
-from firstlang.models.llm.prompting import messages, read_prompt
-from firstlang.models.llm.replies import parse_reply
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.stand_in import answer
+from firstlang.models.llm.prompting import messages, read_prompt
+from firstlang.models.llm.replies import parse_reply
 
 LABELS = ("Chinese", "German", "Polish", "Other")
 PLAIN = answer({"Polish": 0.8, "German": 0.1})

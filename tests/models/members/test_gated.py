@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 import torch
+from scipy.special import expit
+
 from firstlang.models import pretrained
 from firstlang.models.errors import FirstlangError
 from firstlang.models.members.gated.batching import make_batch
@@ -9,8 +11,6 @@ from firstlang.models.members.gated.preparation import prepare, windows
 from firstlang.models.members.gated.settings import GatedSettings
 from firstlang.training.members.gated.fitting import Texts, fit_gated
 from firstlang.training.members.gated.word_vectors import initial_vectors
-from scipy.special import expit
-
 from tests.conftest import client_for, firstlang, need_encoder, trained
 from tests.invented import people, write_csv
 

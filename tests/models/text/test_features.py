@@ -2,6 +2,11 @@ import unicodedata
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.preprocessing import normalize
+
 from firstlang.models.text.float16 import to_halves
 from firstlang.models.text.lexicon import TAGS
 from firstlang.models.text.masking import mask_names
@@ -10,11 +15,6 @@ from firstlang.models.text.spaces import PAPER_SPACES, parse_space
 from firstlang.models.text.table import NgramTable
 from firstlang.models.text.views import CHAR, POS, analyse
 from firstlang.training.features.ngrams import fit_vocabulary, vectorise
-from hypothesis import given
-from hypothesis import strategies as st
-from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
-from sklearn.preprocessing import normalize
-
 from tests.invented import people
 
 STRINGS = [row["text"] for row in people(8)] + ["Él dijo: naïve café, naïve café. " * 300, "Él dijo: naïve café!"]

@@ -3,11 +3,11 @@ import textwrap
 
 import numpy as np
 import pytest
-from firstlang.models.text.formatting import unformatted, without_repeats
 from hypothesis import given
 from hypothesis import strategies as st
 
 import firstlang
+from firstlang.models.text.formatting import unformatted, without_repeats
 from tests.conftest import ROOT
 from tests.invented import COMMON, essay, people
 

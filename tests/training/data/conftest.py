@@ -1,4 +1,5 @@
 import pytest
+
 from firstlang.training.progress import Listener, listening
 
 

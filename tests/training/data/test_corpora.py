@@ -3,12 +3,12 @@ import json
 import kaldi_native_io
 import numpy as np
 import pytest
+
 from firstlang.models.errors import FirstlangError
 from firstlang.training.data.loading import CorpusOptions, load_corpus
 from firstlang.training.data.readers.paths import read_documents
 from firstlang.training.data.readers.table import Columns
 from firstlang.training.data.readers.vectors import parse_vector, read_vectors
-
 from tests.conftest import ALL_INPUTS, firstlang
 from tests.invented import people, write_csv, write_nli2017
 

@@ -1,14 +1,14 @@
 from xml.sax.saxutils import escape
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
 from firstlang.models.errors import FirstlangError
 from firstlang.training.data.inputs import Inputs
 from firstlang.training.data.loading import CorpusOptions, load_corpus
 from firstlang.training.data.readers import markup
 from firstlang.training.data.readers.columns import Columns
-from hypothesis import given
-from hypothesis import strategies as st
-
 from tests.invented import people
 
 ROWS = people(12)

@@ -5,13 +5,13 @@ import json
 import kaldi_native_io
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
 from firstlang.models.errors import FirstlangError
 from firstlang.training.data.loading import CorpusOptions, load_corpus
 from firstlang.training.data.readers.vectors import read_vectors
 from firstlang.training.data.splitting import units
-from hypothesis import given
-from hypothesis import strategies as st
-
 from tests.invented import LABELS, people, write_csv
 
 IDS = [row["id"] for row in people(12)]

@@ -12,15 +12,15 @@ from unittest import mock
 import openpyxl
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
 from firstlang.models.errors import FirstlangError
 from firstlang.training.data.inputs import Inputs
 from firstlang.training.data.loading import CorpusOptions, load_corpus
 from firstlang.training.data.readers import files, json_rows, workbooks
 from firstlang.training.data.readers.columns import Columns
 from firstlang.training.data.readers.memory import InMemory
-from hypothesis import given
-from hypothesis import strategies as st
-
 from tests.invented import as_csv, people, write_csv
 
 ROWS = people(10)

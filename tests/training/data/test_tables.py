@@ -7,12 +7,12 @@ import zipfile
 
 import openpyxl
 import pytest
-from firstlang.models.errors import FirstlangError
-from firstlang.training.data.loading import CorpusOptions, load_corpus
-from firstlang.training.data.readers.table import Columns, read_table
 from hypothesis import given
 from hypothesis import strategies as st
 
+from firstlang.models.errors import FirstlangError
+from firstlang.training.data.loading import CorpusOptions, load_corpus
+from firstlang.training.data.readers.table import Columns, read_table
 from tests.conftest import firstlang
 from tests.invented import as_csv, people, write_csv
 

@@ -2,6 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn import metrics as sklearn_metrics
+
 from firstlang.models.calibration.combiners import log_softmax
 from firstlang.models.sample import Sample
 from firstlang.training.data.corpus import Document
@@ -14,11 +19,6 @@ from firstlang.training.features.matrices import build_features
 from firstlang.training.features.training_set import People, of_documents
 from firstlang.training.recipe import Recipe
 from firstlang.training.run import Run
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy import stats
-from sklearn import metrics as sklearn_metrics
-
 from tests.conftest import ALL_INPUTS
 from tests.invented import people, write_csv
 

@@ -1,4 +1,5 @@
 import numpy as np
+
 from firstlang.training.ensemble.voting import Electorate, greedy_order, ranked_order, select
 
 # The true label is always 0. Each voter's probability for it, on six documents:

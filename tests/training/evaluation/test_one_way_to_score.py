@@ -2,9 +2,9 @@ import csv
 import json
 
 import pytest
+
 from firstlang.models.bundle.storage import load_bundle
 from firstlang.models.inference.routing import find_route
-
 from tests.conftest import ALL_INPUTS, ROOT, firstlang
 from tests.invented import DIMENSION, people, write_csv
 

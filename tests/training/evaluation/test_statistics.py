@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
-from firstlang.training.data.splitting import Split, balanced_folds
-from firstlang.training.evaluation import metrics, statistics
-from firstlang.training.evaluation.audit import from_clue, noise_limit
-from firstlang.training.evaluation.statistics import Authors, mean
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn.metrics import f1_score
+
+from firstlang.training.data.splitting import Split, balanced_folds
+from firstlang.training.evaluation import metrics, statistics
+from firstlang.training.evaluation.audit import from_clue, noise_limit
+from firstlang.training.evaluation.statistics import Authors, mean
 
 
 def test_the_paired_test_counts_authors_and_not_documents():

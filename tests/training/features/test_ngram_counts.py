@@ -2,12 +2,13 @@ from collections import Counter
 from unittest.mock import patch
 
 import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from firstlang.models.text.hashing import code_points, hash_span
 from firstlang.models.text.spaces import parse_space
 from firstlang.models.text.views import analyse
 from firstlang.training.features import ngrams
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 from distributed import Client, LocalCluster
+
 from firstlang.models.bundle.storage import load_bundle
 from firstlang.models.inference.predictor import Predictor
 from firstlang.models.sample import Sample
-
 from tests.conftest import firstlang, trained
 from tests.invented import people
 

@@ -1,7 +1,7 @@
 import numpy as np
+
 from firstlang.models.bundle.storage import load_bundle
 from firstlang.training.members.kinds import KINDS
-
 from tests.conftest import client_for, trained
 from tests.invented import people
 from tests.training.members.toy import ToyLearner

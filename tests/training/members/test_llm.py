@@ -1,9 +1,9 @@
 import csv
 
 import pytest
-from firstlang.models.bundle.storage import load_bundle
 
 from benchmarks.stand_in import Response, completion, replay, text_in
+from firstlang.models.bundle.storage import load_bundle
 from tests.conftest import LLM_KEY, firstlang, trained
 from tests.invented import people, write_csv
 

@@ -2,16 +2,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from firstlang.training.data.splitting import Split
-from firstlang.training.members.solvers import descent, kernel
-from firstlang.training.members.solvers.job import Job
-from firstlang.training.members.solvers.running import solve
-from firstlang.training.threads import in_threads
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.linear_model import Ridge
 from sklearn.svm import SVC, LinearSVC
+
+from firstlang.training.data.splitting import Split
+from firstlang.training.members.solvers import descent, kernel
+from firstlang.training.members.solvers.job import Job
+from firstlang.training.members.solvers.running import solve
+from firstlang.training.threads import in_threads
 
 RNG = np.random.default_rng(0)
 TARGETS = np.arange(90) % 3

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
+from sklearn.naive_bayes import MultinomialNB
+
+import firstlang
 from firstlang.models.bundle.storage import load_bundle
 from firstlang.models.sample import Sample
 from firstlang.training.members.bayes import balanced, log_shares
 from firstlang.training.members.chunks import pieces
-from sklearn.naive_bayes import MultinomialNB
-
-import firstlang
 from tests.conftest import firstlang as command
 from tests.conftest import trained
 from tests.invented import HABITS, people, write_csv

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+
 from firstlang.models.arrays import Array
 from firstlang.models.members.member import Member
 from firstlang.training.members.learner import Fitted, Learner

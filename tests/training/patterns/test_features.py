@@ -2,12 +2,12 @@ import csv
 
 import numpy as np
 import pytest
-from firstlang.training.patterns.evidence import Contrast
-from firstlang.training.patterns.tokens import tokens_of
 from hypothesis import given
 from hypothesis import strategies as st
 
 import firstlang
+from firstlang.training.patterns.evidence import Contrast
+from firstlang.training.patterns.tokens import tokens_of
 from tests import browsing
 from tests.conftest import firstlang as command
 from tests.invented import LABELS, essay, write_csv

@@ -1,11 +1,11 @@
 from dataclasses import replace
 
-from firstlang.models.prediction import Notice, Passage, Prediction
-from firstlang.training.quoting import quote
-from firstlang.training.report.people import Person, render_people
 from hypothesis import given
 from hypothesis import strategies as st
 
+from firstlang.models.prediction import Notice, Passage, Prediction
+from firstlang.training.quoting import quote
+from firstlang.training.report.people import Person, render_people
 from tests import browsing
 
 browser = browsing.browser

@@ -3,9 +3,9 @@ import re
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
-from firstlang.training.report.findings import share
 
 import firstlang
+from firstlang.training.report.findings import share
 from tests import browsing
 from tests.conftest import firstlang as command
 from tests.invented import essay, people, write_csv

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+
 from firstlang.models.documents.plain import decode_text
 from firstlang.models.errors import FirstlangError
 from firstlang.training.data.readers.files import read_text, unpacked

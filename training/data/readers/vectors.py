@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
 from firstlang.models.errors import FirstlangError, InputError
 from firstlang.training.data.corpus import ROW
 from firstlang.training.data.readers import kaldi

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
 from firstlang.models import pretrained
 from firstlang.models.members.gated.batching import Sentences, make_batch
 from firstlang.models.members.gated.inference import score_texts
@@ -15,9 +19,6 @@ from firstlang.models.members.gated.preparation import Prepared, prepare
 from firstlang.models.members.gated.settings import GatedSettings
 from firstlang.training.members.gated.word_vectors import initial_vectors
 from firstlang.training.progress import task
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 BATCHES_IN_A_BUCKET = 8
 MAX_WORDS = 50_000

@@ -4,6 +4,7 @@ import threading
 from dataclasses import dataclass
 
 import numpy as np
+
 from firstlang.models.bundle.contents import log_prior
 from firstlang.models.members.gated.member import GatedMember
 from firstlang.models.members.gated.settings import GatedSettings

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+
 from firstlang.models import pretrained
 from firstlang.models.errors import FirstlangError
 

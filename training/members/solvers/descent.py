@@ -7,6 +7,7 @@ The features are centred in the arithmetic alone, which removes K's largest eige
 from typing import NamedTuple
 
 import numpy as np
+
 from firstlang.models.text.compiling import compiled
 from firstlang.training.data.splitting import Split
 from firstlang.training.members.solvers.job import Job, Weights

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 import numpy as np
+
 from firstlang.training.data.splitting import Split
 from firstlang.training.ensemble.calibration import fit_softmax, mean_loss
 from firstlang.training.members.solvers.job import Job, Outcome, Weights

@@ -1,11 +1,12 @@
 """Solvers on the Gram matrix, which all folds and labels share. Memory grows with the documents squared."""
 
 import numpy as np
+from scipy import linalg
+from sklearn.svm import _libsvm
+
 from firstlang.training.data.splitting import Split
 from firstlang.training.members.solvers.job import Job, Weights
 from firstlang.training.members.solvers.kernel import among, gram_matrix
-from scipy import linalg
-from sklearn.svm import _libsvm
 
 ROUGH_FROM = 3000  # documents; past it an SVM stops at a looser tolerance, in half the time
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from firstlang.models.text.compiling import compiled
 from scipy import sparse
+
+from firstlang.models.text.compiling import compiled
 
 DENSE_SHARE = 1 / 8  # features in more of the documents than this are cheaper through BLAS
 TILE = 1024

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from firstlang.models.text.compiling import compiled
-from firstlang.models.text.prefetching import prefetch
 from llvmlite import ir
 from numba import carray, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from scipy import sparse
+
+from firstlang.models.text.compiling import compiled
+from firstlang.models.text.prefetching import prefetch
 
 LANES = 16
 AHEAD = 32  # features; how early their weights are asked for, so that the cache misses overlap
