@@ -115,6 +115,3 @@ class Bundle:
     def cost(self, track: str, model: str) -> Cost:
         group, names = self.groups[self.tracks[track].group], self.tracks[track].models[model].members
         return max(group.members[name].cost for name in names)
-
-    def needs_torch(self, track: str, model: str) -> bool:
-        return self.cost(track, model) == Cost.TORCH
