@@ -70,7 +70,11 @@ def sources_of(corpus: CorpusLike) -> "list[Source]":
 
     several = isinstance(corpus, list | tuple) and corpus and all(map(is_corpus, corpus))
     corpora: Any = corpus if several else [corpus]
-    return [Path(item) if isinstance(item, str | os.PathLike) else InMemory.of(item) for item in corpora]
+    names = [f"corpus {place}" for place in range(len(corpora))] if corpora[1:] else ["the data"]
+    return [
+        Path(item) if isinstance(item, str | os.PathLike) else InMemory.of(item, name)
+        for item, name in zip(corpora, names, strict=True)
+    ]
 
 
 def unlabelled(rows: Rows, text_column: str | None = None) -> "list[Document]":

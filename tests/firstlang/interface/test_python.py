@@ -86,6 +86,12 @@ def test_evaluate_gives_the_commands_json_and_can_be_cited(tmp_path):
     assert firstlang.evaluate(ROWS[1:], bundle=tmp_path / "b", audit=False)["corpus_digest"] != report["corpus_digest"]
 
 
+def test_pooled_frames_are_sources_of_their_own():
+    frames = [pd.DataFrame(people(12, seed=seed)) for seed in (1, 2)]
+    scored = firstlang.evaluate(frames, recipe="large", group_by="source", folds=2, audit=False).to_pandas()
+    assert sorted(pd.crosstab(scored["id"].str[0], scored["fold"]).to_numpy().flat) == [0, 0, 36, 36]
+
+
 def test_a_notebook_shows_text_as_text(model, stranger):
     shown = model.predict(f"<b>such whole possibility</b> {stranger['text']}", explain=True)._repr_html_()
     assert shown.count("<b>") == 1

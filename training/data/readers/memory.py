@@ -13,20 +13,21 @@ class InMemory:
     """Read like a table whose cells are strings, but for vectors. Rows are numbered from 0, as in Python."""
 
     records: Records
+    name: str
 
     @classmethod
-    def of(cls, rows: Any) -> "InMemory":
+    def of(cls, rows: Any, name: str = "the data") -> "InMemory":
         if hasattr(rows, "columns") and hasattr(rows, "to_dict"):
             rows = _frame_rows(rows)
         if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
             raise FirstlangError(f"expected a list of strings or dicts, or a DataFrame, and got {type(rows).__name__}")
         named = [row if isinstance(row, Mapping) else {"text": _text(number, row)} for number, row in enumerate(rows)]
-        headers = list(dict.fromkeys(str(name) for row in named for name in row))
-        cells = [{key_of(name): cell_of(value) for name, value in row.items()} for row in named]
-        return cls(Records(headers, [Row(number, row) for number, row in enumerate(cells)]))
+        headers = list(dict.fromkeys(str(header) for row in named for header in row))
+        cells = [{key_of(header): cell_of(value) for header, value in row.items()} for row in named]
+        return cls(Records(headers, [Row(number, row) for number, row in enumerate(cells)]), name)
 
     def __str__(self) -> str:
-        return "the data"
+        return self.name
 
 
 def _frame_rows(frame: Any) -> list[dict[str, Any]]:
