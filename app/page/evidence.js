@@ -51,6 +51,10 @@ function meaning({ effect, reason }, label) {
   return effect > 0 ? `Adds ${points} points to ${label}` : `Takes ${points} points from ${label}`;
 }
 
+function tell(words) {
+  if ($("meaning").textContent !== words) $("meaning").textContent = words; // each change is read aloud
+}
+
 function marked(text, passages, label) {
   const characters = Array.from(text); // offsets count code points, and JavaScript's strings don't
   const paragraph = element("p", {});
@@ -61,7 +65,8 @@ function marked(text, passages, label) {
       { className: side(passage), tabIndex: 0 },
       characters.slice(passage.start, passage.end).join(""),
     );
-    mark.onfocus = mark.onclick = mark.onmouseenter = () => ($("meaning").textContent = meaning(passage, label));
+    // Not on mouseenter, which also fires when the page scrolls under a resting pointer.
+    mark.onfocus = mark.onclick = mark.onmousemove = () => tell(meaning(passage, label));
     paragraph.append(characters.slice(at, passage.start).join(""), mark);
     at = passage.end;
   }
