@@ -10,12 +10,13 @@ from firstlang.app.schemas import REPLIES, REQUESTS, BatchRequest, PersonItem
 from firstlang.app.service import Service
 
 ESSAY = (
-    "In my opinion, to live in a big city has more advantages than disadvantages. When I was child I lived in a "
-    "small village, where everybody knew each other and nothing interesting was happening. Since five years I am "
-    "living in the capital, and I can't imagine to come back. Here I have possibility to meet people from all the "
-    "world, go to the theatre or make a course of photography. Of course the flats are more expensive and I lose "
-    "a lot of time in traffic, but it depends of the person what is more important. For me the most important is "
-    "that I can develop myself and find a job which gives me satisfaction."
+    "In my opinion, living in a big city has more advantages than disadvantages. When I was a child I lived in small "
+    "village, where everybody knew each other and nothing interesting was happening. I moved to the capital five "
+    "years ago, and now I can't imagine to come back. Here I have a possibility to meet people from many countries, "
+    "go to the theatre or take a course in photography. The buses run all night, so I don't need own car. Of course "
+    "flats are much more expensive and I lose a lot of time in traffic, what is sometimes really annoying. The air "
+    "is also worse, especially in winter. I think that it depends on the person, but for me the most important is "
+    "that I can learn new things and find a job which I like."
 )
 TRANSCRIPT = (
     "er yes i think that the best way for learning a language is to go in the country because er when you are "
