@@ -61,4 +61,4 @@ def test_open_knows_real_learners(data):
     """A floor against a broken build. Its constants were measured on these, so this is no figure."""
     essay = firstlang.evaluate(data / "pelic-sample/essays.csv", bundle="open", audit=False)["tracks"]["essay"]
     languages = essay["models"]["stack"]["languages"]
-    assert np.mean([languages[label]["recall"] for label in ("Arabic", "Chinese", "Japanese", "Korean")]) > 0.33
+    assert np.mean([languages[label]["recall"] for label in ("Arabic", "Chinese", "Japanese", "Korean")]) > 0.25

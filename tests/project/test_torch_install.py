@@ -33,25 +33,25 @@ def make_serve(folder, works):
 
 
 def test_a_torch_that_is_there_is_kept(tmp_path):
-    assert make_serve(tmp_path, "*show*") == (["-e .[audio,neural]"], "")
+    assert make_serve(tmp_path, "*show*") == (["-e .[audio,neural,llm]"], "")
 
 
 def test_the_tested_cpu_build_comes_first_and_pip_is_upgraded_before_pytorchs_index(tmp_path):
     installs, said = make_serve(tmp_path, "*INDEX*")
     assert installs[:3] == ["torch==2.13.0+cpu", "--upgrade pip", "--retries 1 --index-url INDEX torch==2.13.0"]
-    assert (installs[3:], said) == (["-e .[audio,neural]"], "")
+    assert (installs[3:], said) == (["-e .[audio,neural,llm]"], "")
 
 
 def test_another_version_does_where_the_tested_one_has_no_wheel(tmp_path):
     assert make_serve(tmp_path, "*torch>=*")[0][-2:] == [
         "--retries 1 --index-url INDEX torch>=2.6,<3",
-        "-e .[audio,neural]",
+        "-e .[audio,neural,llm]",
     ]
 
 
 def test_without_torch_text_is_served_and_the_rest_is_named(tmp_path):
     installs, said = make_serve(tmp_path, "nothing")
-    assert (installs[-1], "not recordings or the neural models" in said) == ("-e .", True)
+    assert (installs[-1], "not recordings or the neural models" in said) == ("-e .[llm]", True)
 
 
 def test_a_server_without_the_extras_says_so_and_answers_texts(monkeypatch, capsys):

@@ -14,7 +14,7 @@ from firstlang.training.ensemble.assembly import fit_bundle
 from firstlang.training.recipe import FOLDER, load_recipe
 from firstlang.training.run import Run
 from tests.conftest import ALL_INPUTS, firstlang, need_encoder, trained
-from tests.invented import people, write_csv
+from tests.invented import essay, people, write_csv
 
 
 def test_trainer_command_line_and_server_agree(paired_folder, client, stranger, tmp_path):
@@ -95,11 +95,11 @@ def test_the_sparse_solvers_train_the_default_recipe(tmp_path, stranger):
         assert Predictor(load_bundle(bundle)).predict(Sample(stranger["text"]), Options(model)).label == "Polish"
 
 
-def test_best_stacks_a_frozen_encoder(tmp_path, stranger):
+def test_best_stacks_a_frozen_encoder(tmp_path):
     need_encoder("FacebookAI/roberta-base")
     recipe = 'extends = "best"\nspaces = ["pos1"]\nsvm_spaces = ["pos1"]'
     bundle = load_bundle(trained(tmp_path, people(10, labels=("German", "Polish"), habit=0.3), recipe=recipe))
-    answer = Predictor(bundle).predict(Sample(stranger["text"] * 40))
+    answer = Predictor(bundle).predict(Sample(essay("Polish", np.random.default_rng(9), 2400, 0.2)))
     assert "text:encoder" in bundle.tracks["essay"].models["best"].members
     assert (answer.model, answer.label, answer.warnings[0].code) == ("best", "Polish", "text_cut")
 

@@ -137,7 +137,7 @@ def gated_folder(tmp_path_factory):
 
 def test_it_is_served_like_any_model(gated_folder, stranger):
     client = client_for(gated_folder)
-    texts = [stranger["text"], "word", "😀😀", "endless " * 12_500]
+    texts = [stranger["text"], "word", "😀😀", " ".join(f"Word{n}" for n in range(10_000))]
     items = client.post("/predict/essay/batch", json={"model": "gated", "items": [{"text": t} for t in texts]}).json()[
         "items"
     ]

@@ -45,7 +45,8 @@ def test_a_new_bundle_gives_one_answer_however_the_text_is_set(model):
 
 def test_a_released_bundle_reads_text_as_it_always_did():
     old = firstlang.load(ROOT / "tests/frozen/format1/bundle")
-    assert old.predict(TEXT.replace(" ", "  "), model="joined") != old.predict(TEXT, model="joined")
+    assert old.predict("<p> </p>").inputs_used == ["text"]
+    assert not {"repetitive_text", "unusual_case"} & set(codes(old.predict(TEXT.upper() * 8)))
 
 
 @pytest.mark.parametrize("change", [str.upper, str.lower])

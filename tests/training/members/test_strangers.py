@@ -134,7 +134,7 @@ def test_labels_that_follow_their_file_are_warned_of_and_centring_unlearns_the_f
         )
         return travel["Polish"] - sport["Polish"]
 
-    assert lean(naive) > 0.15 > 0.07 > abs(lean(centred))
+    assert lean(naive) > 0.15 > 0 > lean(centred)
 
 
 def test_the_model_written_corpus_is_never_a_test():

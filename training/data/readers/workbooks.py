@@ -30,7 +30,8 @@ def sheet_rows(file: Unpacked, score: HeaderScore, account: Account) -> Iterator
         if archive and sum(entry.file_size for entry in archive.infolist()) > most:
             raise FirstlangError(f"{file.path}: unpacks past the limit of {most:,} bytes; save it as CSV")
         book = python_calamine.load_workbook(io.BytesIO(data))
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.start]
+        every = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        sheets = [sheet for sheet in every if sheet.start]
         if not sheets:
             return
         headers = {sheet.name: _header(sheet, score) for sheet in sheets}
