@@ -11,13 +11,28 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
+from firstlang.models.text.compiling import compiled
+
 TIE_BREAK = 0.5  # under one vote, so the plurality winner stays the winner
 Matrix = tuple[tuple[float, ...], ...]
 
 
 def log_softmax(scores: np.ndarray) -> np.ndarray:
-    shifted = scores - scores.max(axis=-1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+    result = np.array(scores, float, order="C")
+    _log_softmax_in_place(result.reshape(-1, result.shape[-1]))
+    return result
+
+
+@compiled
+def _log_softmax_in_place(rows: np.ndarray) -> None:
+    """On rows this short, numpy spends its time between the sums, in serving and in fitting alike."""
+    for row in rows:
+        top, total = row.max(), 0.0
+        for score in row:
+            total += np.exp(score - top)
+        log_total = np.log(total)
+        for label in range(len(row)):
+            row[label] = row[label] - top - log_total
 
 
 @dataclass(frozen=True)

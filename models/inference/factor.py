@@ -40,7 +40,8 @@ class Factor:
 
     def evidence(self, sample: PreparedSample, allowed: np.ndarray | None = None) -> np.ndarray:
         """alpha x log(p / corpus prior), where alpha grows with the input's length."""
-        alpha = self.model.length.alpha(sample.length(TRACKS[self.track_name]))
+        length, curve = sample.length(TRACKS[self.track_name]), self.model.length
+        alpha = 1.0 if length >= curve.full else curve.alpha(length)
         if sample.recased and self.minds_case:
             alpha = alpha * ONE_CASE
         return alpha * (self.log_probabilities(sample, allowed) - self.track.log_prior)

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
-LANES = 16
+LANES = 8  # wider loads reach past short rows, into cache lines that were not fetched
 _SIGN_AND_BITS = 0x8FFFE000 - 2**32
 _REBIAS = 2.0**112
 
@@ -42,15 +43,21 @@ def half_at(_: Any, halves: Any, index: Any) -> Any:
 
 
 @intrinsic
-def add_lanes(_: Any, sums: Any, at: Any, halves: Any, start: Any, factor: Any) -> Any:
-    """`sums[at:at + LANES] += factor * halves[start:start + LANES]`, as one vector operation."""
+def sum_rows(_: Any, sums: Any, halves: Any, rows: Any, width: Any, factors: Any) -> Any:
+    """`sums[:LANES]` becomes the sum of `factors[i] * halves[rows[i] * width:][:LANES]`, in vector registers."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        target, source = (context.make_array(signature.args[i])(context, builder, arguments[i]) for i in (0, 2))
-        row = _load(builder, source.data, arguments[3], LANES)
-        spread = builder.insert_element(ir.Constant(row.type, None), arguments[4], ir.IntType(32)(0))
-        spread = builder.shuffle_vector(spread, spread, ir.Constant(ir.VectorType(ir.IntType(32), LANES), None))
-        pointer = builder.bitcast(builder.gep(target.data, [arguments[1]]), row.type.as_pointer())
-        builder.store(builder.fadd(builder.load(pointer, align=4), builder.fmul(row, spread)), pointer, align=4)
+        sums, halves, rows, factors = (
+            context.make_array(signature.args[i])(context, builder, arguments[i]) for i in (0, 1, 2, 4)
+        )
+        floats, first = ir.VectorType(ir.FloatType(), LANES), ir.IntType(32)(0)
+        total = cgutils.alloca_once_value(builder, ir.Constant(floats, None))
+        with cgutils.for_range(builder, rows.nitems) as loop:
+            row, factor = (builder.load(builder.gep(array.data, [loop.index])) for array in (rows, factors))
+            lanes = _load(builder, halves.data, builder.mul(builder.zext(row, ir.IntType(64)), arguments[3]), LANES)
+            spread = builder.insert_element(ir.Constant(floats, None), factor, first)
+            spread = builder.shuffle_vector(spread, spread, ir.Constant(ir.VectorType(first.type, LANES), None))
+            builder.store(builder.fadd(builder.load(total), builder.fmul(lanes, spread)), total)
+        builder.store(builder.load(total), builder.bitcast(sums.data, floats.as_pointer()), align=4)
 
-    return types.void(sums, types.int64, halves, types.int64, types.float32), generate
+    return types.void(sums, halves, rows, types.int64, factors), generate

@@ -10,13 +10,14 @@ import numpy as np
 
 from firstlang.models.arrays import Array
 from firstlang.models.text.compiling import compiled
-from firstlang.models.text.float16 import LANES, add_lanes, to_halves
+from firstlang.models.text.float16 import LANES, sum_rows, to_halves
 from firstlang.models.text.hashing import directory_of, lengthen
 from firstlang.models.text.spaces import parse_space
 from firstlang.models.text.views import Text
 from firstlang.models.text.weighting import count, weigh
 
 WEIGHT_SCALE = 256  # weights are small; this lifts them into float16's precise range
+PADDING = 16  # zeros after the last row, for its lanes to reach into
 _scratch = threading.local()
 
 
@@ -54,7 +55,7 @@ class NgramTable:
         cells = sum(size * (1 + columns) for size, columns in zip(self.sizes, self.columns, strict=True))
         if (
             (self.keys.dtype, self.keys.shape) != (np.uint64, (sum(self.sizes),))
-            or (self.rows.dtype, self.rows.shape) != (np.float16, (cells + LANES,))
+            or (self.rows.dtype, self.rows.shape) != (np.float16, (cells + PADDING,))
             or min(self.sizes + self.columns) < 1
             or len(self.spaces) != len(self.sizes)
             or list(self.spaces) != sorted(self.spaces, key=parse_space)
@@ -77,7 +78,7 @@ class NgramTable:
             sizes=tuple(len(weights[space][0].keys) for space in spaces),
             columns=tuple(weights[space][1].shape[1] for space in spaces),
             keys=np.concatenate([weights[space][0].keys for space in spaces]),
-            rows=np.concatenate([*rows, np.zeros(LANES, np.float16)]),
+            rows=np.concatenate([*rows, np.zeros(PADDING, np.float16)]),
         )
 
     def weights(self, space: str) -> tuple[np.ndarray, np.ndarray]:
@@ -141,9 +142,7 @@ def _score(
         for start in range(wanted[space, 0], wanted[space, 1], LANES):
             # The last lanes overlap those before, and so stay within the row that was fetched.
             first = max(min(start, wanted[space, 1] - LANES), wanted[space, 0])
-            sums[:] = 0
-            for i in range(distinct):
-                add_lanes(sums, 0, rows, row + found[i] * width + 1 + first, values[i])
+            sum_rows(sums, rows[row + 1 + first :], found[:distinct], width, values)
             for lane in range(min(LANES, wanted[space, 1] - first)):
                 scores[column + first + lane] = sums[lane] / WEIGHT_SCALE
     return scores

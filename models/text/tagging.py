@@ -3,8 +3,9 @@
 import numpy as np
 
 from firstlang.models.text.compiling import compiled
-from firstlang.models.text.hashing import find, hash_span
+from firstlang.models.text.hashing import find, hash_span, search_start
 from firstlang.models.text.lexicon import OUTSIDE, TAGS, Lexicon
+from firstlang.models.text.prefetching import prefetch
 from firstlang.models.text.tokenising import DIGIT, MARK, UPPER
 
 NN, NNS, NNP, NNPS, RB, VBG, VBN, CD, SYM, STOP = map(
@@ -24,10 +25,13 @@ def tag(
     context = np.full((2, len(spans) + 2 * _MARGIN), OUTSIDE, np.int64)
     words = np.empty(len(spans), np.uint64)
     listed = np.empty(len(spans), np.bool_)
+    for i in range(len(spans)):
+        words[i] = hash_span(lower, spans[i, 0], spans[i, 1])
+    for word in words:
+        prefetch(keys, search_start(word, directory))
     opens_sentence = True
     for i in range(len(spans)):
         start, end = spans[i, 0], spans[i, 1]
-        words[i] = hash_span(lower, start, end)
         found = listed_tags[find(words[i], keys, directory)]
         if kinds[start] == UPPER and (found < 0 or not opens_sentence):
             as_written = listed_tags[find(hash_span(text, start, end), keys, directory)]

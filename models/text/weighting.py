@@ -32,6 +32,7 @@ def count(
     for i in range(len(hashes)):
         found[i] = find(hashes[i], keys, directory)
         row = np.uint64(found[i]) * np.uint64(width)
+        prefetch(tf, np.uint64(found[i]))
         prefetch(rows, row)
         prefetch(rows, row + np.uint64(min(width, LINE) - 1))  # most rows reach into a second cache line
     tf[len(keys) - 1] = 1  # unknown n-grams land here, and so are never new
