@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks.data import KUPA, corpus_at, fitted_without, learner_corpora, print_table, text_of
+from benchmarks.data import KUPA, REAL, corpus_at, fitted_without, learner_corpora, print_table, text_of
 from benchmarks.timing import timed
 from benchmarks.trust import COWS, fitted_folds
 from firstlang.models.bundle.contents import Bundle
@@ -95,13 +95,26 @@ def mix_row(name: str, answered: list[tuple[Predictor, list[Document]]], labels:
     return [name, *np.mean(errors, axis=0), float(np.mean(covered)), float(np.mean(widths))]
 
 
+def whole_corpus_row(source: str) -> list[object]:
+    bundle, held = open_without(source)
+    answers = list(map(Predictor(bundle).predict, (document.sample for document in held)))
+    shares = estimate_mix(answers, bundle).shares
+    truth = np.array([np.mean([document.label == x for document in held]) for x in shares])
+    found = (
+        [share.estimate for share in shares.values()],
+        [np.mean([answer.label == x for answer in answers]) for x in shares],
+        [np.mean([answer.probabilities[x] for answer in answers]) for x in shares],
+    )
+    return [source, *(np.abs(found - truth).sum(axis=1) / 2)]
+
+
 def mix() -> None:
     corpus, (bundle, held) = corpus_at(KUPA), open_without("KUPA-KEYS")
     answered = {"Trained on its other folds": list(fitted_folds(corpus)), "open": [(Predictor(bundle), held)]}
     rows = [mix_row(name, own, corpus.labels["essay"]) for name, own in answered.items()]
-    print_table(
-        "Groups from KUPA-KEYS", ["Model", "Error of mix", "Of counting", "Of averaging", "Coverage", "Width"], rows
-    )
+    errors = ["Error of mix", "Of counting", "Of averaging"]
+    print_table("Groups from KUPA-KEYS", ["Model", *errors, "Coverage", "Width"], rows)
+    print_table("A corpus's texts as one group, with open", ["Corpus", *errors], list(map(whole_corpus_row, REAL)))
 
 
 def balanced(bundle: Bundle, held: list[Document], languages: tuple[str, ...] | None) -> list[float]:
