@@ -120,7 +120,7 @@ def _audit(corpus: Corpus, track: str, input: str, run: Run) -> Audit:
         f"{accuracies[name].mean():.3f}; the largest class gives {chance.mean():.3f}"
         if name.startswith(MODEL)
         else f"shortcut in {track}: {name} gives accuracy {accuracies[name].mean():.3f}, against {full.mean():.3f} "
-        f"for the model and {chance.mean():.3f} for the largest class"
+        f"for {MODEL} and {chance.mean():.3f} for the largest class"
         for name in found
     ]
     means = {name: float(right.mean()) for name, right in accuracies.items()}
