@@ -59,6 +59,10 @@ def test_the_images_commands_install_start_and_answer_the_readme(tmp_path):
             command = moved(arguments).replace("python -m", f"{sys.executable} -m")
             subprocess.run(command, shell=True, cwd=source, env=clean, check=True)
     shutil.rmtree(source)
+    assert {path.parent.name for path in tmp_path.glob("opt/**/firstlang/models/*/manifest.json")} == {
+        "open",
+        "starter",
+    }
 
     last = dict(STEPS)
     env = dict(pair.split("=") for pair in moved(last["ENV"]).replace("$PATH", os.defpath).split())

@@ -74,9 +74,9 @@ def test_a_bundle_is_warned_of_training_texts_and_unknown_labels(essay_folder, t
 
 
 def test_an_unknown_label_is_scored_as_other_where_there_is_one(tmp_path):
-    path = write_csv(tmp_path / "c.csv", people(3, labels=("Turkish",)))
-    outcome = firstlang("evaluate", path, "--bundle", "models/starter", "--json")
-    assert "Turkish (3); those are scored as Other" in outcome.err
+    path = write_csv(tmp_path / "c.csv", [{**row, "l1": "Basque"} for row in people(1)])
+    outcome = firstlang("evaluate", path, "--bundle", "starter", "--json")
+    assert "Basque (3); those are scored as Other" in outcome.err
     essay = outcome.lines()[0]["tracks"]["essay"]
     assert essay["models"]["joined"]["languages"]["Other"]["documents"] == 3
 
