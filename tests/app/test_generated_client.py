@@ -5,8 +5,6 @@ import io
 import json
 import shutil
 import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,15 +12,13 @@ import pytest
 from firstlang.app.routes import audio
 from firstlang.models.sample import Sample
 
-GENERATOR = shutil.which("openapi-python-client", path=Path(sys.executable).parent) or shutil.which(
-    "openapi-python-client"
-)
+GENERATOR = shutil.which("openapi-python-client")
 
 
 @pytest.fixture(scope="module")
 def generated(client, tmp_path_factory):
     if not GENERATOR:
-        pytest.skip("openapi-python-client is not installed")
+        pytest.skip("openapi-python-client is not on the PATH")
     folder = tmp_path_factory.mktemp("generated")
     (folder / "api.json").write_text(client.get("/openapi.json").text)
     (folder / "config.json").write_text(json.dumps({"post_hooks": []}))
