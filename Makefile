@@ -13,7 +13,7 @@ serve: .venv/.serving
 install: .venv/.everything
 
 test: .venv/.everything
-	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -ra $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -ra $(ARGS)
 
 lint: .venv/.everything
 	$(BIN)/ruff check .
